@@ -13,3 +13,4 @@ pub use finding::{Finding, Findings, Fix, Place};
 pub use located::{Diagnostic, Location, Related, has_errors};
 pub use locator::Locator;
 pub use rule::{Rule, Severity};
+pub use sensitive::looks_generated;

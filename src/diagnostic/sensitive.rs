@@ -15,7 +15,7 @@ const KEY_WORDS: [&str; 10] = [
     "stringdata",
 ];
 /// Free text, in which people do put credentials.
-const FREE_KEY_ENDINGS: [&str; 6] = ["value", "sql", "query", "args", "options", "conninfo"];
+const FREE_KEY_ENDINGS: [&str; 8] = ["value", "sql", "query", "args", "command", "options", "conninfo", "patch"];
 const TEXT_WORDS: [&str; 7] = ["passw", "secret", "token", "key=", "sig=", "pwd", "private key"];
 
 /// It errs on the side of hiding: the line and column are still there to look the value up.
@@ -27,11 +27,39 @@ pub(super) fn may_be_credential(path: &Path, text: &str) -> bool {
         })
     };
     let last = keys().next_back().unwrap_or_default();
+    let has_generated_word = text.split(|it: char| !it.is_ascii_alphanumeric()).any(looks_generated);
     let text = text.to_ascii_lowercase();
     let is_of_secret_object = keys().any(|key| key == "data") && !keys().any(|key| key == "backups" || key == "backup");
     keys().any(|key| KEY_WORDS.iter().any(|word| key.contains(word)))
         || FREE_KEY_ENDINGS.iter().any(|ending| last.ends_with(ending))
         || is_of_secret_object
+        || has_generated_word
         || TEXT_WORDS.iter().any(|word| text.contains(word))
         || text.contains("://") && text.contains(['@', '?'])
+}
+
+/// Whether a run of letters and digits is random, as keys and tokens are, and so no name that anyone chose.
+pub fn looks_generated(run: &str) -> bool {
+    let numbers = run.split(|it: char| !it.is_ascii_digit()).filter(|digits| !digits.is_empty()).count();
+    let has_capitals = run.contains(|it: char| it.is_ascii_uppercase());
+    let is_long_hex = run.len() >= 32 && run.bytes().all(|byte| byte.is_ascii_hexdigit());
+    numbers >= 2 && (is_long_hex || has_capitals && run.len() >= 16)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_random_word_or_a_patch_is_hidden_under_any_key() {
+        for (path, text, is_hidden) in [
+            ("cluster.labels.a", "x Zk3vQ9mTb7LpW2xR", true),
+            ("cluster.labels.a", "0f3a9c1e5b7d2468ace013579bdf2468", true),
+            ("cluster.annotations.podPatch", "[oops", true),
+            ("recovery.pitrTarget.backupID", "20260301T100000", false),
+            ("fullnameOverride", "OrdersDatabaseForEurope2026", false),
+        ] {
+            assert_eq!(may_be_credential(&path.into(), text), is_hidden, "{text}");
+        }
+    }
 }

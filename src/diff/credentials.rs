@@ -1,4 +1,7 @@
-//! Recognizing a credential by its name, or by the text around it.
+//! Recognizing a credential by its name, by its place, or by the text around it.
+
+use crate::postgres::{catalogue, parse_bool};
+use crate::quantity::split_digits;
 
 /// A name that contains one of these, in any letter case and with any separators, names a credential.
 const CREDENTIAL_WORDS: [&str; 16] = [
@@ -22,6 +25,30 @@ const CREDENTIAL_WORDS: [&str; 16] = [
 
 /// So does one that ends in one of these words, after a separator.
 const CREDENTIAL_ENDINGS: [&str; 6] = ["auth", "key", "pass", "pw", "salt", "sas"];
+
+/// The options of a foreign server and the parameters of a plugin that are known to say only where something is.
+const ADDRESSES: [&str; 6] = ["barmanObjectName", "dbname", "host", "port", "serverName", "sslmode"];
+
+/// Whether `text` stands where the user chooses the name, which then says nothing of what it holds.
+pub(super) fn is_under_free_name(keys: &[&str], text: &str) -> bool {
+    match keys {
+        [.., "options", name, "value"] | [.., "plugins", _, "parameters", name] => !ADDRESSES.contains(name),
+        [.., "plugin" | "pluginConfiguration", "parameters", name] => !ADDRESSES.contains(name),
+        [.., "postgresql", "parameters", name] => is_custom_parameter(name) && !is_amount_or_switch(text),
+        [above @ .., "value"] => above.iter().any(|key| matches!(*key, "env" | "httpHeaders")),
+        ["binaryData", ..] => true,
+        _ => false,
+    }
+}
+
+fn is_custom_parameter(name: &str) -> bool {
+    name.split_once('.').is_some_and(|(prefix, _)| prefix != "pgaudit" && !catalogue::is_contrib_prefix(prefix))
+}
+
+fn is_amount_or_switch(text: &str) -> bool {
+    let (digits, unit) = split_digits(text);
+    (1..=6).contains(&digits.len()) && unit.len() <= 3 || parse_bool(text).is_some()
+}
 
 pub(super) fn is_word_character(character: char) -> bool {
     character.is_ascii_alphanumeric() || matches!(character, '_' | '-')
@@ -56,7 +83,9 @@ pub(super) fn credential_after(word: &str, after: &str) -> Option<(usize, usize)
         let bare = value.find(char::is_whitespace).unwrap_or(value.len());
         return Some((1, if value.starts_with('"') { quoted_length(value, '"') } else { bare }));
     }
-    if !names_credential(word) && word != "sig" {
+    // A variable within JSON or YAML, whose name is elsewhere.
+    let is_variable = word == "value" && after.trim_start_matches(['"', '\\']).starts_with(':');
+    if !names_credential(word) && word != "sig" && !is_variable {
         return None;
     }
     let spaced = after.trim_start_matches(['"', '\\']).trim_start();

@@ -1,4 +1,4 @@
-//! What the operator keeps inside PostgreSQL: databases, publications and subscriptions.
+//! What the operator keeps inside PostgreSQL: databases, roles, publications and subscriptions.
 
 use serde_json::Value;
 
@@ -105,6 +105,38 @@ impl Behaviour for Database {
         } else {
             Impact::Online.because("the database is no longer managed, and stays in PostgreSQL")
         }
+    }
+}
+
+pub(super) struct Role;
+
+impl Behaviour for Role {
+    fn add_defaults(&self, body: &mut Value) {
+        Defaults(
+            "spec.databaseRoleReclaimPolicy = retain
+            spec.connectionLimit ~ -1
+            spec.ensure ~ present
+            spec.inherit ~ true
+            spec.clientCertificate?.enabled = true",
+        )
+        .apply(body);
+    }
+
+    fn updated(&self, _: &Update, field: &Field) -> Option<Effect> {
+        let ["spec", key, ..] = field.path else { return None };
+        Some(match *key {
+            "cluster" | "name" => immutable(),
+            "databaseRoleReclaimPolicy" => reclaim_policy_changed(),
+            _ => Impact::Online.because("the operator alters the role"),
+        })
+    }
+
+    fn removed(&self, old: &Resource, _: &Scene) -> Effect {
+        Impact::Online.because(if old.body.text("spec.databaseRoleReclaimPolicy") == "delete" {
+            "the operator drops the role, unless it owns something"
+        } else {
+            "the role is no longer managed, and stays in PostgreSQL"
+        })
     }
 }
 

@@ -79,6 +79,8 @@ pub(super) fn of(resource: &Resource) -> &'static dyn Behaviour {
         (group::CNPG, "Pooler") => &pooler::Pooler,
         (group::CNPG, "ScheduledBackup") => &scheduled_backup::ScheduledBackup,
         (group::CNPG, "Database") => &database::Database,
+        (group::CNPG, "DatabaseRole") => &database::Role,
+        (group::CNPG, "Backup") => &volume::Backup,
         (group::CNPG, "Publication") => &database::PUBLICATION,
         (group::CNPG, "Subscription") => &database::SUBSCRIPTION,
         (group::CNPG, "ImageCatalog" | "ClusterImageCatalog") => &image_catalog::ImageCatalog,
@@ -94,7 +96,6 @@ pub(super) fn of(resource: &Resource) -> &'static dyn Behaviour {
         (group::CORE, "PersistentVolumeClaim") => &volume::Claim,
         (group::CORE, "PersistentVolume" | "Namespace")
         | (group::SNAPSHOT, "VolumeSnapshot" | "VolumeSnapshotContent")
-        | (group::CNPG, "Backup")
         | ("apiextensions.k8s.io", "CustomResourceDefinition") => &volume::Container,
         (group::CORE, "ServiceAccount") | (group::RBAC, _) => &plain::Access,
         (group::MONITORING, _) => &plain::Monitoring,

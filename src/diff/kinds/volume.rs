@@ -44,7 +44,27 @@ impl Behaviour for Claim {
     }
 }
 
-/// A volume, a snapshot, a Backup, a namespace or a CRD.
+pub(super) struct Backup;
+
+impl Behaviour for Backup {
+    fn add_defaults(&self, body: &mut Value) {
+        Defaults("spec.method = barmanObjectStore\nspec.onlineConfiguration?.waitForArchive = true").apply(body);
+    }
+
+    fn updated(&self, _: &Update, field: &Field) -> Option<Effect> {
+        matches!(field.path, ["spec", ..]).then(immutable)
+    }
+
+    fn removed(&self, old: &Resource, scene: &Scene) -> Effect {
+        Container.removed(old, scene)
+    }
+
+    fn holds_data(&self) -> bool {
+        true
+    }
+}
+
+/// A volume, a snapshot, a namespace or a CRD.
 pub(super) struct Container;
 
 impl Behaviour for Container {

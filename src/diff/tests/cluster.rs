@@ -356,3 +356,21 @@ fn a_field_is_reported_at_its_own_path() {
     ];
     assert_eq!(fields, expected);
 }
+
+#[test]
+fn a_demoted_primary_cannot_be_created_anew() {
+    let demoted = "replica: {primary: other, source: other}";
+    assert_worst(&[], &[cluster(demoted)], Refused, "initdb");
+    assert_worst(&[], &[cluster("replica: {primary: db, source: other}")], Online, "new cluster");
+    assert_worst(&[], &[cluster(&format!("{demoted}, bootstrap: {{recovery: {{source: other}}}}"))], Online, "replica");
+}
+
+#[test]
+fn without_the_webhook_only_the_crd_refuses() {
+    let unvalidated = |spec| format!("{spec} ^ metadata: {{annotations: {{cnpg.io/validation: disabled}}}}");
+    check(&[
+        ("", &unvalidated("storage: {size: 4Gi}"), DataLoss, "is disabled"),
+        (&unvalidated(""), "storage: {size: 4Gi}", Refused, "shrink"),
+        ("serviceAccountName: a", &unvalidated("serviceAccountName: b"), Refused, "API server"),
+    ]);
+}

@@ -135,3 +135,25 @@ fn the_console_is_no_database() {
             .all(|it| holds_data(&object(it, "")))
     );
 }
+
+#[test]
+fn roles_and_backups_keep_what_their_crds_fix() {
+    let role = "spec: {cluster: {name: db}, name: reader}";
+    check(
+        "DatabaseRole/reader",
+        &[
+            (role, "spec: {login: true, inRoles: [pg_monitor], inherit: true}", Online),
+            (role, "spec: {name: writer}", Refused),
+            (role, "spec: {cluster: {name: other}}", Refused),
+        ],
+    );
+    assert_worst(&[object("DatabaseRole/reader", role)], &[], Online, "stays");
+    let backup = "spec: {cluster: {name: db}}";
+    check(
+        "Backup/first",
+        &[
+            (backup, "spec: {target: primary}", Refused),
+            (backup, "metadata: {labels: {a: b}}, spec: {method: barmanObjectStore}", Online),
+        ],
+    );
+}

@@ -76,9 +76,48 @@ fn credentials_outside_secrets_are_masked() {
 }
 
 #[test]
-fn the_names_of_secrets_and_ordinary_text_are_shown() {
+fn a_bare_value_is_masked_wherever_its_name_is_the_users_own() {
     for template in [
         "env: [{name: TZ, value: @@}]",
+        "env: [{name: A, value: @@}, {name: A, value: @@}]",
+        "postgresql: {extensions: [{name: a, env: [{name: B, value: @@}]}]}",
+        "postgresql: {parameters: {app.hmac: @@}}",
+        "plugins: [{name: a, parameters: {login: @@}}]",
+        "externalClusters: [{name: a, plugin: {name: a, parameters: {login: @@}}}]",
+        r#"bootstrap: {initdb: {postInitSQL: ["/* it's */ INSERT INTO a VALUES (1, '@@'), (2, E'\\'@@')"]}}"#,
+        r#"^ metadata: {annotations: {cnpg.io/podPatch: '[{"op":"add","value":{"name":"A","value":"@@"}}]'}}"#,
+        "description: 'see sk_live_Zk3vQ9mTb7Lp@@ for more'",
+    ] {
+        let shown = shown(cluster, template);
+        assert!(!shown.contains("hunter") && shown.contains("(hidden, changed)"), "{shown}");
+    }
+    for (name, template) in [
+        ("Pooler/a", "spec: {template: {spec: {containers: [{name: a, env: [{name: B, value: @@}]}]}}}"),
+        ("Deployment/a", "spec: {livenessProbe: {httpGet: {httpHeaders: [{name: X-A, value: @@}]}}}"),
+        ("Database/a", "spec: {servers: [{name: a, options: [{name: login, value: @@}]}]}"),
+        ("ExternalSecret/a", "spec: {target: {template: {data: {url: @@}}}}"),
+        ("ConfigMap/a", "binaryData: {store: @@}"),
+        ("ConfigMap/a", r#"data: {pod.yaml: "- name: A\n  value: @@\n"}"#),
+    ] {
+        let shown = shown(|fields| object(name, fields), template);
+        assert!(!shown.contains("hunter"), "{shown}");
+    }
+}
+
+#[test]
+fn the_amounts_of_an_extension_are_shown() {
+    let with = |value| [cluster(&format!("postgresql: {{parameters: {{timescaledb.max_memory: {value}}}}}"))];
+    let field = changes(&with("'off'"), &with("512MB")).remove(0).fields.remove(0);
+    assert_eq!((field.old, field.new), ("off".into(), "512MB".into()));
+}
+
+#[test]
+fn the_names_of_secrets_and_ordinary_text_are_shown() {
+    for template in [
+        "imageName: 'pg:16@sha256:0f3a9c1e5b7d2468ace013579bdf2468@@'",
+        "postgresql: {parameters: {pgaudit.log: @@, auto_explain.log_format: @@}}",
+        "plugins: [{name: a, parameters: {serverName: @@}}]",
+        "bootstrap: {initdb: {postInitSQL: [\"CREATE TABLE @@ (a text DEFAULT 'x')\"]}}",
         "env: [{name: PGPASSWORD, valueFrom: {secretKeyRef: {name: @@, key: @@}}}]",
         "managed: {roles: [{name: a, passwordSecret: {name: @@}}]}",
         "certificates: {serverCASecret: @@}",
@@ -96,6 +135,8 @@ fn the_names_of_secrets_and_ordinary_text_are_shown() {
 fn a_message_from_the_server_is_cleaned() {
     let secret = object("Secret/login", "stringData: {a: hunter2}");
     assert_eq!(without_credentials("got hunter2 or aHVudGVyMg==", &secret), "got (hidden) or (hidden)");
+    let variables = cluster("env: [{name: A, value: prod}, {name: B, value: 'true'}, {name: C, value: hunter2}]");
+    assert_eq!(without_credentials("prod: true, hunter2", &variables), "prod: true, (hidden)");
 }
 
 #[test]

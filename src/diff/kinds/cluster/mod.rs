@@ -66,78 +66,12 @@ impl Behaviour for Cluster {
     }
 
     fn updated(&self, update: &Update, field: &Field) -> Option<Effect> {
-        let path = match field.path {
-            ["metadata", "annotations", key] => return annotations::changed(update, key, field),
-            ["spec", path @ ..] => path,
-            _ => return None,
-        };
-        let online = |why| Impact::Online.because(why);
-        Some(match path {
-            ["postgresUID" | "postgresGID"] => {
-                Impact::Refused.because("the operator does not let the files' owner change")
-            }
-            ["serviceAccountName"] if update.replaces("spec.serviceAccountName") => immutable(),
-            ["replicationSlots", "highAvailability", "slotPrefix"]
-                if update.old.body.at("spec.replicationSlots.highAvailability.enabled") == true =>
-            {
-                Impact::Refused.because("the operator does not let the prefix change while these slots are enabled")
-            }
-
-            ["imageName" | "imageCatalogRef", ..] => image::changed(update),
-            ["storage" | "walStorage" | "tablespaces", ..] => return storage::changed(update, path, field),
-            ["postgresql", "parameters", name] => parameters::changed(update, name, field),
-            ["postgresql", "shared_preload_libraries"] => parameters::libraries_changed(update),
-            ["backup", ..] => return backups::changed(update, path),
-            ["plugins", ..] => return backups::plugin_changed(update, path, field),
-            ["replica", key] => replica::changed(update, key),
-            ["externalClusters", name, ..] => replica::external_cluster_changed(update, name),
-            ["externalClusters"] if field.is_reordering() => Impact::None.because("their order means nothing"),
-            ["bootstrap", _, "secret", ..] => online("the owner's password is kept in step with this Secret"),
-            ["bootstrap", _, "database" | "owner"] => Impact::Ignored.because(
-                "no database or role is created or renamed, yet the application Secret is rewritten to name this one",
-            ),
-            ["bootstrap", ..] => Impact::Ignored.because("it is read only when the cluster is created"),
-
-            ["probes", _, "isolationCheck" | "type" | "maximumLag", ..] => {
-                online("the instances read it at each probe")
-            }
-            ["projectedVolumeTemplate", ..] => rollout(update, Cause::Pod, "it is mounted in the pods"),
-            [key, ..] if POD_FIELDS.contains(key) => rollout(update, Cause::PodSpec, "it is part of the pods"),
-            ["postgresql", "extensions", ..] | ["monitoring", "tls", ..] => {
-                rollout(update, Cause::PodSpec, "it is part of the pods")
-            }
-            ["priorityClassName" | "imagePullPolicy"] => {
-                Impact::Ignored.because("running pods keep the old value; only pods created later get this one")
-            }
-            ["imagePullSecrets" | "serviceAccountTemplate", ..] => {
-                online("the ServiceAccount is updated; what is injected from it reaches only pods created later")
-            }
-
-            ["instances"] if field.new.as_i64() > field.old.as_i64() => {
-                online("new replicas are cloned from the primary")
-            }
-            ["instances"] => online("replicas are deleted with their volumes; the primary is not touched"),
-            ["managed", "roles", rest @ ..] => online(match rest {
-                [_] if field.new.is_null() => "the role is no longer managed, and stays in PostgreSQL",
-                [_] if field.new["ensure"] == "absent" => "the operator drops the role, unless it owns something",
-                [_, "ensure"] if field.new == "absent" => "the operator drops the role, unless it owns something",
-                _ => "the operator creates or alters the role",
-            }),
-            ["managed", "services", ..] => online("Services are created, updated or deleted to match"),
-            ["enableSuperuserAccess"] if field.new == false => {
-                online("the superuser's password is cleared, and its generated Secret deleted")
-            }
-            ["enableSuperuserAccess" | "superuserSecret", ..] => online("the operator sets the superuser's password"),
-            ["postgresql", "pg_hba" | "pg_ident" | "ldap" | "synchronous" | "enableAlterSystem", ..]
-            | ["postgresql", "syncReplicaElectionConstraint" | "promotionTimeout", ..]
-            | ["podSelectorRefs" | "minSyncReplicas" | "maxSyncReplicas" | "replicationSlots" | "certificates", ..] => {
-                online("the instances reload their configuration")
-            }
-            ["monitoring", ..] => online("only the metrics change"),
-            ["primaryLease", ..] => online("the operator and the instances read it when they next take the lease"),
-            [key, ..] if OPERATOR_FIELDS.contains(key) => online("the operator acts on it without touching PostgreSQL"),
-            _ => return None,
-        })
+        match field.path {
+            ["metadata", "annotations", key] => annotations::changed(update, key, field),
+            ["spec", "serviceAccountName"] if update.replaces("spec.serviceAccountName") => Some(immutable()),
+            ["spec", path @ ..] => spec_changed(update, path, field).map(|effect| by_webhook(update.new, effect)),
+            _ => None,
+        }
     }
 
     fn unclassified(&self, update: &Update) -> Effect {
@@ -146,6 +80,11 @@ impl Behaviour for Cluster {
 
     fn created(&self, new: &Resource, scene: &Scene) -> Effect {
         match replaced(scene) {
+            _ if ClusterView(new).is_replica() && new.body.has("spec.bootstrap.initdb") => by_webhook(
+                new,
+                Impact::Refused
+                    .because("a replica cannot be created with initdb; only a primary that exists is demoted"),
+            ),
             Some(old) => not_moved(old),
             None if ClusterView(new).is_replica() => Impact::Online.because("a new replica cluster is bootstrapped"),
             None => Impact::Online.because("a new cluster is bootstrapped"),
@@ -158,6 +97,79 @@ impl Behaviour for Cluster {
 
     fn holds_data(&self) -> bool {
         true
+    }
+}
+
+/// `path` starts below `spec`.
+fn spec_changed(update: &Update, path: &[&str], field: &Field) -> Option<Effect> {
+    let online = |why| Impact::Online.because(why);
+    Some(match path {
+        ["postgresUID" | "postgresGID"] => Impact::Refused.because("the operator does not let the files' owner change"),
+        ["replicationSlots", "highAvailability", "slotPrefix"]
+            if update.old.body.at("spec.replicationSlots.highAvailability.enabled") == true =>
+        {
+            Impact::Refused.because("the operator does not let the prefix change while these slots are enabled")
+        }
+
+        ["imageName" | "imageCatalogRef", ..] => image::changed(update),
+        ["storage" | "walStorage" | "tablespaces", ..] => return storage::changed(update, path, field),
+        ["postgresql", "parameters", name] => parameters::changed(update, name, field),
+        ["postgresql", "shared_preload_libraries"] => parameters::libraries_changed(update),
+        ["backup", ..] => return backups::changed(update, path),
+        ["plugins", ..] => return backups::plugin_changed(update, path, field),
+        ["replica", key] => replica::changed(update, key),
+        ["externalClusters", name, ..] => replica::external_cluster_changed(update, name),
+        ["externalClusters"] if field.is_reordering() => Impact::None.because("their order means nothing"),
+        ["bootstrap", _, "secret", ..] => online("the owner's password is kept in step with this Secret"),
+        ["bootstrap", _, "database" | "owner"] => Impact::Ignored.because(
+            "no database or role is created or renamed, yet the application Secret is rewritten to name this one",
+        ),
+        ["bootstrap", ..] => Impact::Ignored.because("it is read only when the cluster is created"),
+
+        ["probes", _, "isolationCheck" | "type" | "maximumLag", ..] => online("the instances read it at each probe"),
+        ["projectedVolumeTemplate", ..] => rollout(update, Cause::Pod, "it is mounted in the pods"),
+        [key, ..] if POD_FIELDS.contains(key) => rollout(update, Cause::PodSpec, "it is part of the pods"),
+        ["postgresql", "extensions", ..] | ["monitoring", "tls", ..] => {
+            rollout(update, Cause::PodSpec, "it is part of the pods")
+        }
+        ["priorityClassName" | "imagePullPolicy"] => {
+            Impact::Ignored.because("running pods keep the old value; only pods created later get this one")
+        }
+        ["imagePullSecrets" | "serviceAccountTemplate", ..] => {
+            online("the ServiceAccount is updated; what is injected from it reaches only pods created later")
+        }
+
+        ["instances"] if field.new.as_i64() > field.old.as_i64() => online("new replicas are cloned from the primary"),
+        ["instances"] => online("replicas are deleted with their volumes; the primary is not touched"),
+        ["managed", "roles", rest @ ..] => online(match rest {
+            [_] if field.new.is_null() => "the role is no longer managed, and stays in PostgreSQL",
+            [_] if field.new["ensure"] == "absent" => "the operator drops the role, unless it owns something",
+            [_, "ensure"] if field.new == "absent" => "the operator drops the role, unless it owns something",
+            _ => "the operator creates or alters the role",
+        }),
+        ["managed", "services", ..] => online("Services are created, updated or deleted to match"),
+        ["enableSuperuserAccess"] if field.new == false => {
+            online("the superuser's password is cleared, and its generated Secret deleted")
+        }
+        ["enableSuperuserAccess" | "superuserSecret", ..] => online("the operator sets the superuser's password"),
+        ["postgresql", "pg_hba" | "pg_ident" | "ldap" | "synchronous" | "enableAlterSystem", ..]
+        | ["postgresql", "syncReplicaElectionConstraint" | "promotionTimeout", ..]
+        | ["podSelectorRefs" | "minSyncReplicas" | "maxSyncReplicas" | "replicationSlots" | "certificates", ..] => {
+            online("the instances reload their configuration")
+        }
+        ["monitoring", ..] => online("only the metrics change"),
+        ["primaryLease", ..] => online("the operator and the instances read it when they next take the lease"),
+        [key, ..] if OPERATOR_FIELDS.contains(key) => online("the operator acts on it without touching PostgreSQL"),
+        _ => return None,
+    })
+}
+
+/// What the operator's webhook refuses goes through, at the user's risk, where an annotation switches it off.
+fn by_webhook(cluster: &Resource, effect: Effect) -> Effect {
+    if effect.impact == Impact::Refused && cluster.annotation("cnpg.io/validation") == Some("disabled") {
+        Impact::DataLoss.because(format!("admitted only because `cnpg.io/validation` is disabled: {}", effect.why))
+    } else {
+        effect
     }
 }
 
