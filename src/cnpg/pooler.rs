@@ -85,5 +85,5 @@ pub struct PodTemplate {
     /// Their labels and annotations.
     pub metadata: Option<TemplateMetadata>,
     /// Their spec. The container named `pgbouncer` is merged with the generated one.
-    pub spec: Option<PodSpec>,
+    pub spec: Option<Box<PodSpec>>,
 }

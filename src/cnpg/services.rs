@@ -65,5 +65,5 @@ pub struct ServiceTemplate {
     /// Its name, labels and annotations.
     pub metadata: Option<TemplateMetadata>,
     /// Its spec.
-    pub spec: Option<ServiceSpec>,
+    pub spec: Option<Box<ServiceSpec>>,
 }

@@ -28,7 +28,7 @@ pub struct Compiled {
     pub objects: Vec<Object>,
     pub diagnostics: Vec<Diagnostic>,
     /// `None` if there is an error.
-    pub release: Option<Release>,
+    pub release: Option<Box<Release>>,
     /// Locates further findings about this release.
     pub provenance: Provenance,
 }
@@ -90,7 +90,7 @@ fn run_stages(input: Input) -> Result<Compiled, TemplateError> {
 
     let diagnostics = provenance.locate_all(findings);
     let (objects, release) =
-        if has_errors(&diagnostics) { (Vec::new(), None) } else { (rendered.objects, Some(release)) };
+        if has_errors(&diagnostics) { (Vec::new(), None) } else { (rendered.objects, Some(Box::new(release))) };
     Ok(Compiled { objects, diagnostics, release, provenance })
 }
 

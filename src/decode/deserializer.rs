@@ -248,7 +248,7 @@ impl<'de> de::Deserializer<'de> for Cursor<'_> {
         visitor: V,
     ) -> Result<V::Value, Error> {
         let entries = self.entries(Some(fields))?;
-        match required::keys_of(name).find(|key| self.node.get(key).is_none_or(Node::is_null)) {
+        match required::keys_of(name).iter().find(|key| self.node.get(key).is_none_or(Node::is_null)) {
             Some(key) => Err(de::Error::missing_field(key)),
             None => visitor.visit_map(entries),
         }

@@ -1,18 +1,73 @@
 //! What the types of k8s-openapi do not tell serde.
 
-use std::sync::LazyLock;
-
 use crate::manifest;
 use crate::yaml::Step;
 
 /// k8s-openapi fills a missing required field with its default, so its required fields are listed here, by type.
-const REQUIRED: &str = include_str!("required.txt");
-
-pub(super) fn keys_of(type_name: &str) -> impl Iterator<Item = &'static str> {
-    static BY_TYPE: LazyLock<Vec<(&str, &str)>> =
-        LazyLock::new(|| REQUIRED.lines().filter_map(|line| line.split_once(' ')).collect());
-    let found = BY_TYPE.binary_search_by_key(&type_name, |(name, _)| name).ok();
-    found.into_iter().flat_map(|position| BY_TYPE[position].1.split(' '))
+pub(super) fn keys_of(type_name: &str) -> &'static [&'static str] {
+    match type_name {
+        "ContainerRestartRule" => &["action"],
+        "OwnerReference" => &["apiVersion", "kind", "name", "uid"],
+        "PersistentVolumeClaimVolumeSource" => &["claimName"],
+        "PodReadinessGate" => &["conditionType"],
+        "ContainerPort" => &["containerPort"],
+        "VolumeDevice" => &["devicePath", "name"],
+        "AzureDiskVolumeSource" => &["diskName", "diskURI"],
+        "CSIVolumeSource" | "FlexVolumeSource" => &["driver"],
+        "GlusterfsVolumeSource" => &["endpoints", "path"],
+        "ObjectFieldSelector" => &["fieldPath"],
+        "ScaleIOVolumeSource" => &["gateway", "secretRef", "system"],
+        "RBDVolumeSource" => &["image", "monitors"],
+        "HostAlias" => &["ip"],
+        "ISCSIVolumeSource" => &["iqn", "lun", "targetPortal"],
+        "ConfigMapKeySelector" | "SecretKeySelector" => &["key", "name"],
+        "LabelSelectorRequirement" | "NodeSelectorRequirement" => &["key", "operator"],
+        "KeyToPath" => &["key", "path"],
+        "FileKeySelector" => &["key", "path", "volumeName"],
+        "PodCertificateProjection" => &["keyType", "signerName"],
+        "TypedLocalObjectReference" | "TypedObjectReference" => &["kind", "name"],
+        "TopologySpreadConstraint" => &["maxSkew", "topologyKey", "whenUnsatisfiable"],
+        "CephFSVolumeSource" => &["monitors"],
+        "VolumeMount" => &["mountPath", "name"],
+        "ConfigMapEnvSource"
+        | "ConfigMapProjection"
+        | "ConfigMapVolumeSource"
+        | "Container"
+        | "EnvVar"
+        | "EphemeralContainer"
+        | "PodOS"
+        | "PodResourceClaim"
+        | "PodSchedulingGate"
+        | "ResourceClaim"
+        | "SecretEnvSource"
+        | "SecretProjection"
+        | "Volume" => &["name"],
+        "HTTPHeader" | "Sysctl" => &["name", "value"],
+        "NodeSelector" => &["nodeSelectorTerms"],
+        "ContainerRestartRuleOnExitCodes" => &["operator"],
+        "ClusterTrustBundleProjection"
+        | "DownwardAPIVolumeFile"
+        | "HostPathVolumeSource"
+        | "ServiceAccountTokenProjection" => &["path"],
+        "NFSVolumeSource" => &["path", "server"],
+        "PhotonPersistentDiskVolumeSource" => &["pdID"],
+        "GCEPersistentDiskVolumeSource" => &["pdName"],
+        "WeightedPodAffinityTerm" => &["podAffinityTerm", "weight"],
+        "GRPCAction" | "HTTPGetAction" | "ServicePort" | "TCPSocketAction" => &["port"],
+        "PreferredSchedulingTerm" => &["preference", "weight"],
+        "QuobyteVolumeSource" => &["registry", "volume"],
+        "GitRepoVolumeSource" => &["repository"],
+        "ResourceFieldSelector" => &["resource"],
+        "ContainerResizePolicy" => &["resourceName", "restartPolicy"],
+        "SleepAction" => &["seconds"],
+        "AzureFileVolumeSource" => &["secretName", "shareName"],
+        "PersistentVolumeClaimTemplate" => &["spec"],
+        "PodAffinityTerm" => &["topologyKey"],
+        "AppArmorProfile" | "SeccompProfile" => &["type"],
+        "AWSElasticBlockStoreVolumeSource" | "CinderVolumeSource" | "PortworxVolumeSource" => &["volumeID"],
+        "VsphereVirtualDiskVolumeSource" => &["volumePath"],
+        _ => &[],
+    }
 }
 
 pub(super) fn means_something_empty(step: Option<&Step>) -> bool {
@@ -21,24 +76,18 @@ pub(super) fn means_something_empty(step: Option<&Step>) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use std::collections::BTreeSet;
-
     use super::*;
     use crate::cnpg::{ClusterSpec, ObjectStoreSpec, PoolerSpec};
 
     #[test]
     fn the_list_is_that_of_the_kubernetes_schema() {
         let schema = schemars::schema_for!((ClusterSpec, PoolerSpec, ObjectStoreSpec)).to_value();
-        let mut lines = BTreeSet::new();
         for (name, definition) in schema["$defs"].as_object().unwrap() {
-            if let (Some((_, name)), Some(keys)) = (name.rsplit_once('.'), definition["required"].as_array()) {
-                let keys: Vec<_> = keys.iter().filter_map(|key| key.as_str()).collect();
-                lines.insert(format!("{name} {}\n", keys.join(" ")));
-            }
+            let Some((_, name)) = name.rsplit_once('.') else { continue };
+            // The CRDs give these names a default, and a pod template may leave its containers to the operator.
+            let is_enforced = !matches!(name, "PodSpec" | "LocalObjectReference");
+            let required = definition["required"].as_array().filter(|_| is_enforced);
+            assert_eq!(required.cloned().unwrap_or_default(), keys_of(name), "{name}");
         }
-        // The CRDs give these names a default, and a pod template may leave its containers to the operator.
-        let is_enforced = |line: &String| !line.starts_with("PodSpec ") && !line.starts_with("LocalObjectReference ");
-        let expected: String = lines.into_iter().filter(is_enforced).collect();
-        assert!(REQUIRED == expected, "required.txt should be:\n{expected}");
     }
 }

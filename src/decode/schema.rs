@@ -2,7 +2,7 @@
 
 use std::any::TypeId;
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
 
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
@@ -11,19 +11,48 @@ use serde_json::{Value as Json, json};
 use super::suggest::Places;
 use crate::yaml::{Path, Step};
 
+/// Kubernetes' types that are half of a schema, and that few files reach. They are described once one does.
+const SELDOM_REACHED: [&str; 11] = [
+    "Affinity",
+    "Container",
+    "EnvVarSource",
+    "EphemeralContainer",
+    "NodeSelector",
+    "PersistentVolumeClaimTemplate",
+    "PodAffinityTerm",
+    "PreferredSchedulingTerm",
+    "Volume",
+    "VolumeProjection",
+    "WeightedPodAffinityTerm",
+];
+
 pub struct Schema {
-    pub json: Json,
+    /// With null for each definition that is seldom reached.
+    outline: Json,
+    whole: LazyLock<Json>,
     pub(super) places: OnceLock<Places>,
 }
 
 /// One place in a schema, with references followed.
 #[derive(Clone, Copy)]
 pub struct Shape<'a> {
-    definitions: &'a Json,
+    schema: &'a Schema,
     /// Holds the field's own description and default.
     field: &'a Json,
     reference: Option<&'a str>,
-    target: &'a Json,
+    /// `None` if the outline lacks it.
+    outlined: Option<&'a Json>,
+}
+
+fn generate<T: JsonSchema>(left_out: &[&str]) -> Json {
+    let mut settings = SchemaSettings::draft07();
+    settings.transforms.clear();
+    let mut generator = settings.into_generator();
+    // The generator passes over a type that has a definition.
+    generator.definitions_mut().extend(left_out.iter().map(|name| (format!("io.k8s.api.core.v1.{name}"), Json::Null)));
+    let mut json = generator.into_root_schema_for::<T>().to_value();
+    simplify(&mut json);
+    json
 }
 
 impl Schema {
@@ -31,17 +60,18 @@ impl Schema {
     pub fn of<T: JsonSchema + 'static>() -> Arc<Schema> {
         static MADE: Mutex<BTreeMap<TypeId, Arc<Schema>>> = Mutex::new(BTreeMap::new());
         let make = || {
-            let mut settings = SchemaSettings::draft07();
-            settings.transforms.clear();
-            let mut json = settings.into_generator().into_root_schema_for::<T>().to_value();
-            simplify(&mut json);
-            Arc::new(Schema { json, places: OnceLock::new() })
+            let (outline, whole) = (generate::<T>(&SELDOM_REACHED), || generate::<T>(&[]));
+            Arc::new(Schema { outline, whole: LazyLock::new(whole), places: OnceLock::new() })
         };
         MADE.lock().unwrap_or_else(PoisonError::into_inner).entry(TypeId::of::<T>()).or_insert_with(make).clone()
     }
 
+    pub fn json(&self) -> &Json {
+        &self.whole
+    }
+
     pub fn root(&self) -> Shape<'_> {
-        Shape::new(&self.json["definitions"], &self.json)
+        Shape::new(self, &self.outline)
     }
 
     pub fn at(&self, path: &Path) -> Option<Shape<'_>> {
@@ -53,53 +83,53 @@ impl Schema {
 }
 
 impl<'a> Shape<'a> {
-    fn new(definitions: &'a Json, field: &'a Json) -> Self {
+    fn new(schema: &'a Schema, field: &'a Json) -> Self {
         let reference = field["$ref"].as_str().and_then(|pointer| pointer.strip_prefix("#/definitions/"));
-        Shape {
-            definitions,
-            field,
-            reference,
-            target: reference.and_then(|name| definitions.get(name)).unwrap_or(field),
-        }
+        let target = reference.map_or(field, |name| &schema.outline["definitions"][name]);
+        Shape { schema, field, reference, outlined: Some(target).filter(|target| !target.is_null()) }
+    }
+
+    fn target(self) -> &'a Json {
+        self.outlined.unwrap_or_else(|| &self.schema.whole["definitions"][self.reference.unwrap_or_default()])
     }
 
     pub fn properties(self) -> impl Iterator<Item = (&'a str, Shape<'a>)> {
-        let properties = self.target["properties"].as_object().into_iter().flatten();
-        properties.map(move |(key, field)| (key.as_str(), Shape::new(self.definitions, field)))
+        let properties = self.target()["properties"].as_object().into_iter().flatten();
+        properties.map(move |(key, field)| (key.as_str(), Shape::new(self.schema, field)))
     }
 
     pub fn property(self, key: &str) -> Option<Shape<'a>> {
-        self.target["properties"].get(key).map(|field| Shape::new(self.definitions, field))
+        self.target()["properties"].get(key).map(|field| Shape::new(self.schema, field))
     }
 
     /// The items of a list.
     pub fn items(self) -> Option<Shape<'a>> {
-        self.target.get("items").map(|items| Shape::new(self.definitions, items))
+        self.target().get("items").map(|items| Shape::new(self.schema, items))
     }
 
     /// The values of a free map.
     pub fn values(self) -> Option<Shape<'a>> {
-        self.target
+        self.target()
             .get("additionalProperties")
             .filter(|v| v.is_object())
-            .map(|values| Shape::new(self.definitions, values))
+            .map(|values| Shape::new(self.schema, values))
     }
 
     /// JSON Schema's word for it: `object`, `array`, `string`, `integer` or `boolean`.
     pub fn type_name(self) -> Option<&'a str> {
-        self.target["type"].as_str()
+        self.target()["type"].as_str()
     }
 
     pub fn choices(self) -> impl Iterator<Item = &'a str> {
-        self.target["enum"].as_array().into_iter().flatten().filter_map(Json::as_str)
+        self.target()["enum"].as_array().into_iter().flatten().filter_map(Json::as_str)
     }
 
     pub fn requires(self, key: &str) -> bool {
-        self.target["required"].as_array().is_some_and(|keys| keys.iter().any(|required| required == key))
+        self.target()["required"].as_array().is_some_and(|keys| keys.iter().any(|required| required == key))
     }
 
     pub fn description(self) -> Option<&'a str> {
-        self.field["description"].as_str().or(self.target["description"].as_str())
+        self.field["description"].as_str().or(self.target()["description"].as_str())
     }
 
     pub fn default(self) -> Option<&'a Json> {
@@ -117,7 +147,7 @@ impl<'a> Shape<'a> {
 
     /// Its own constraints, without those on what it holds.
     pub(super) fn constraints(self) -> impl Iterator<Item = (&'a String, &'a Json)> {
-        let keywords = self.target.as_object().into_iter().flatten();
+        let keywords = self.target().as_object().into_iter().flatten();
         keywords.filter(|(keyword, _)| matches!(keyword.as_str(), "type" | "enum" | "required" | "minimum" | "maximum"))
     }
 }
@@ -159,4 +189,22 @@ fn simplify(schema: &mut Json) {
     }
     replaced.and_then(|keyword| fields.shift_remove(keyword));
     fields.extend(added);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::values::Values;
+
+    #[test]
+    fn the_outline_is_the_whole_without_the_definitions_that_are_seldom_reached() {
+        let schema = Schema::of::<Values>();
+        let outline = schema.outline["definitions"].as_object().unwrap();
+        for (name, definition) in outline {
+            let whole = &schema.json()["definitions"][name];
+            assert!(whole.is_object() && (definition.is_null() || definition == whole), "{name}");
+        }
+        let deep = schema.at(&"poolers[0].template.spec.containers[0].env[0].valueFrom.secretKeyRef".into());
+        assert!(deep.unwrap().requires("key"));
+    }
 }

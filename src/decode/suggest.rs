@@ -1,6 +1,6 @@
 //! Where an unknown key probably belongs. Real files misplace keys far more often than they misspell them.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::{Schema, Shape};
 use crate::yaml::{Node, Path, Step, Value};
@@ -70,7 +70,7 @@ pub(super) struct Places(HashMap<String, Vec<Path>>);
 
 impl Places {
     fn of(schema: &Schema) -> Places {
-        let mut places = Places(HashMap::new());
+        let mut places = Places(HashMap::default());
         places.add(schema.root(), &Path::default());
         places
     }

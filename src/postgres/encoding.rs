@@ -21,6 +21,10 @@ pub struct Encoding {
 
 /// Finds an encoding as PostgreSQL does, heeding only letters and digits: `utf-8` is `UTF8`.
 pub fn lookup(name: &str) -> Option<Encoding> {
+    // A release may say so for each of a thousand databases.
+    if name == "UTF8" {
+        return Some(Encoding { name: "UTF8", on_server: true });
+    }
     spellings().find(|(spelling, _)| significant(spelling).eq(significant(name))).map(|(_, encoding)| encoding)
 }
 

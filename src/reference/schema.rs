@@ -17,7 +17,7 @@ pub fn releases_schema() -> Json {
 
 /// The strict schema serves the decoder, which has typed each scalar already. An editor sees them as written.
 fn for_editors(strict: &Schema, title: &str, values_at: &str) -> Json {
-    let mut schema = strict.json.clone();
+    let mut schema = strict.json().clone();
     loosen(&mut schema);
     values::defaults().walk(&mut |path, default| {
         let pointer = path.0.iter().try_fold(values_at.to_owned(), |pointer, step| {

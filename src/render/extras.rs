@@ -77,10 +77,11 @@ fn shield_dollar_quotes(object: &mut Object) {
     }
 }
 
+/// `pattern` has a `$`, which little text has.
 fn holds(node: &Node, pattern: &str) -> bool {
     match &node.value {
         Value::Null => false,
-        Value::Scalar(scalar) => scalar.text.contains(pattern),
+        Value::Scalar(scalar) => scalar.text.bytes().any(|byte| byte == b'$') && scalar.text.contains(pattern),
         Value::List(items) => items.iter().any(|item| holds(item, pattern)),
         Value::Map(map) => map.0.iter().any(|entry| holds(&entry.node, pattern)),
     }

@@ -37,12 +37,8 @@ pub(super) fn common_labels(release: &Release) -> Map {
 }
 
 fn extend(map: &mut Map, pairs: &IndexMap<String, String>) {
-    let mut whole = Node::from(Value::Map(std::mem::take(map)));
     if !pairs.is_empty() {
-        whole.merge(pairs.iter().map(|(key, text)| (key, Node::text(text))).collect(), Nulls::Keep);
-    }
-    if let Value::Map(merged) = whole.value {
-        *map = merged;
+        map.merge(pairs.iter().map(|(key, text)| (key, Node::text(text))).collect(), Nulls::Keep);
     }
 }
 

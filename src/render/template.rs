@@ -96,7 +96,6 @@ impl Template {
 
     fn compile(&self) -> Result<Environment<'static>, minijinja::Error> {
         let mut environment = Environment::empty();
-        environment.set_debug(false);
         environment.set_syntax(SyntaxConfig::builder().trim_blocks(true).build()?);
         environment.set_undefined_behavior(UndefinedBehavior::Strict);
         environment.set_formatter(write_slot);

@@ -1,7 +1,8 @@
 //! The faults that recur across families, and the helpers that report them.
 
-use std::collections::HashMap;
 use std::hash::Hash;
+
+use foldhash::{HashMap, HashMapExt};
 
 use super::Family;
 use crate::diagnostic::{Finding, Findings, Place, Rule, Severity};
@@ -67,8 +68,9 @@ pub(super) fn needs<'f>(findings: &'f mut Findings, place: Place, what: &str) ->
 
 /// The position of each key that came before, with the position where it first did.
 pub(super) fn repeats<Key: Eq + Hash>(keys: impl IntoIterator<Item = Key>) -> impl Iterator<Item = (usize, usize)> {
-    let mut seen = HashMap::new();
-    keys.into_iter().enumerate().filter_map(move |(index, key)| {
+    let keys = keys.into_iter();
+    let mut seen = HashMap::with_capacity(keys.size_hint().0);
+    keys.enumerate().filter_map(move |(index, key)| {
         let first = *seen.entry(key).or_insert(index);
         (first != index).then_some((index, first))
     })

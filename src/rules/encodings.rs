@@ -20,27 +20,27 @@ const UNKNOWN: Rule = Rule {
 fn check(input: &Input, findings: &mut Findings) {
     for cluster in &input.clusters {
         if let Some(name) = cluster.spec.initdb().and_then(|initdb| filled(&initdb.encoding)) {
-            check_encoding(name, cluster.at("bootstrap.initdb.encoding"), findings);
+            check_encoding(name, || cluster.at("bootstrap.initdb.encoding"), findings);
         }
     }
     for database in &input.databases {
         if let Some(name) = filled(&database.spec.encoding) {
-            check_encoding(name, database.at("encoding"), findings);
+            check_encoding(name, || database.at("encoding"), findings);
         }
     }
 }
 
 /// Checks the name of a database's encoding, which is written at `place`.
-pub fn check_encoding(name: &str, place: Place, findings: &mut Findings) {
+pub fn check_encoding(name: &str, place: impl Fn() -> Place, findings: &mut Findings) {
     match encoding::lookup(name) {
         Some(encoding) if encoding.on_server => {}
         Some(encoding) => {
             let message = format!("`{}` is an encoding for clients only", encoding.name);
-            findings.report(&UNKNOWN, place, message).help("store UTF8, and let clients set `client_encoding`");
+            findings.report(&UNKNOWN, place(), message).help("store UTF8, and let clients set `client_encoding`");
         }
         None => {
             let help = encoding::nearest_name(name).map(|nearest| format!("did you mean `{nearest}`?"));
-            findings.report(&UNKNOWN, place, format!("PostgreSQL has no encoding `{name}`")).help = help;
+            findings.report(&UNKNOWN, place(), format!("PostgreSQL has no encoding `{name}`")).help = help;
         }
     }
 }

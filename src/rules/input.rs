@@ -1,7 +1,6 @@
 //! The objects under check, each decoded once.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -116,7 +115,7 @@ impl<'a> Input<'a> {
 
 impl<'a, Spec: DeserializeOwned + JsonSchema + 'static> Resources<'a, Spec> {
     fn new() -> Self {
-        Resources { all: Vec::new(), by_name: HashMap::new() }
+        Resources { all: Vec::new(), by_name: HashMap::default() }
     }
 
     fn add(&mut self, position: usize, object: &'a Object, findings: &mut Findings) {

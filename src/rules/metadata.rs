@@ -1,9 +1,8 @@
 //! What the API server refuses in the labels, annotations and data of any object.
 
-use std::collections::HashSet;
-
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use foldhash::HashSet;
 
 use super::select::select;
 use super::{Family, Input};
@@ -66,21 +65,31 @@ fn metadata_patterns(kind: &str) -> &'static [&'static str] {
 }
 
 fn check(input: &Input, findings: &mut Findings) {
-    // A release repeats its labels on every object, and one report of each is enough.
-    let mut reported = HashSet::new();
+    // A release repeats its labels on every object, and one look at each is enough.
+    let mut settled = HashSet::default();
     let cluster_name = input.clusters.iter().next().map(|cluster| cluster.name).filter(|_| input.is_generated());
     for (position, object) in input.own_objects() {
         let mut check_entries =
             |pattern: &str, field: &str, rule: &'static Rule, fault: fn(&Entry) -> Option<Fault>| {
                 select(&object.body, pattern, &mut |found, node| {
                     for entry in node.and_then(|node| node.get(field)).map_or(&[][..], Node::entries) {
-                        let Some(fault) = fault(entry) else { continue };
                         let value = entry.node.as_str();
+                        let seen = (rule.id, entry.key.as_str(), value, is_text(&entry.node));
+                        if settled.contains(&seen) {
+                            continue;
+                        }
+                        let Some(fault) = fault(entry) else {
+                            settled.insert(seen);
+                            continue;
+                        };
                         // A label that only repeats a bad name is reported with that name.
                         let repeats_name =
                             !fault.on_key && value.is_some_and(|it| it == object.name() || Some(it) == cluster_name);
-                        if repeats_name || input.is_generated() && !reported.insert((rule.id, &entry.key, value)) {
+                        if repeats_name {
                             continue;
+                        }
+                        if input.is_generated() {
+                            settled.insert(seen);
                         }
                         let place = Place::Object(position, found.path().join(field).key(&entry.key));
                         // The decoder has already seen the types within CloudNativePG's kinds.

@@ -90,17 +90,14 @@ fn report<Spec>(
     for (pattern, kind) in references {
         select(&resource.object.body, pattern, &mut |found, node| {
             let Some(name) = node.and_then(Node::as_str) else { return };
-            let key_path = pattern.ends_with(".name").then(|| found.path().parent().unwrap_or_default().key("key"));
-            let key = key_path.as_ref().and_then(|path| resource.object.body.at(path)?.as_str());
+            let key = found.holder.get("key").and_then(Node::as_str).filter(|_| pattern.ends_with(".name"));
             // The text is not quoted, since it may be the credential that was meant to be in the Secret.
-            let (path, what, help) = match key_path {
-                _ if is_impossible(name, names::is_dns_subdomain) => {
-                    (found.path(), "name", "use lower-case letters, digits, `-` and `.`")
-                }
-                Some(path) if key.is_some_and(|key| is_impossible(key, names::is_data_key)) => {
-                    (path, "key", "use letters, digits, `-`, `_` and `.`")
-                }
-                _ => return,
+            let (path, what, help) = if is_impossible(name, names::is_dns_subdomain) {
+                (found.path(), "name", "use lower-case letters, digits, `-` and `.`")
+            } else if key.is_some_and(|key| is_impossible(key, names::is_data_key)) {
+                (found.path().parent().unwrap_or_default().key("key"), "key", "use letters, digits, `-`, `_` and `.`")
+            } else {
+                return;
             };
             if is_elsewhere(name) {
                 let place = Place::Object(resource.position, path);

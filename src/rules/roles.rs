@@ -1,6 +1,6 @@
 //! Roles, and the owners of databases and tablespaces.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::common::{CONFLICTING_FIELDS, conflict, needs, repeats, unique};
 use super::databases::report_twice_managed;
@@ -97,7 +97,7 @@ fn created_roles<'a>(cluster: &'a Cluster, input: &'a Input) -> Option<HashSet<&
 }
 
 fn check_owners(input: &Input, findings: &mut Findings) {
-    let mut created = HashMap::new();
+    let mut created = HashMap::default();
     let mut expect_role = |cluster_position: usize, cluster, owner: &str, place: &dyn Fn() -> Place| {
         let roles = created.entry(cluster_position).or_insert_with(|| created_roles(cluster, input));
         if roles.as_ref().is_some_and(|roles| !roles.contains(owner)) && !is_created_by_sql(cluster, owner) {

@@ -11,6 +11,8 @@ pub(super) fn select<'a>(root: &'a Node, pattern: &str, visit: &mut dyn FnMut(&M
 
 /// The way to a node. It becomes a path only once there is something to report.
 pub(super) struct Match<'a> {
+    /// The map or list that the node is in.
+    pub(super) holder: &'a Node,
     parent: Option<&'a Match<'a>>,
     key: Option<&'a str>,
     index: usize,
@@ -26,7 +28,7 @@ impl Match<'_> {
 fn descend<'a>(node: &'a Node, pattern: &str, parent: Option<&Match>, visit: &mut dyn FnMut(&Match, Option<&'a Node>)) {
     let (head, rest) = Path::first_key_in(pattern);
     let mut enter = |key: Option<&str>, index: usize, child: Option<&'a Node>| {
-        let here = Match { parent, key, index };
+        let here = Match { holder: node, parent, key, index };
         match (child.filter(|child| !child.is_null()), rest) {
             (child, None) => visit(&here, child),
             (Some(child), Some(rest)) => descend(child, rest, Some(&here), visit),

@@ -37,6 +37,7 @@ pub use sql_objects::*;
 pub use store::*;
 
 /// The values of one PostgreSQL cluster.
+// The large sections are boxed: each frame that moved them would touch as many fresh pages of stack.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Values {
@@ -60,17 +61,17 @@ pub struct Values {
     /// Keeps Argo CD and Flux from pruning what holds the data. Default: true.
     pub deletion_protection: Option<bool>,
     /// The instances and their configuration.
-    pub cluster: Cluster,
+    pub cluster: Box<Cluster>,
     /// Elections and replication slots, with `target: statefulset`.
     pub patroni: Patroni,
     /// WAL archiving, base backups, snapshots and their schedules.
-    pub backups: Backups,
+    pub backups: Box<Backups>,
     /// The source of the data in the modes `recovery`, `import` and `replica`.
-    pub recovery: Recovery,
+    pub recovery: Box<Recovery>,
     /// What to copy with pg_dump in mode `import`.
-    pub import: Import,
+    pub import: Box<Import>,
     /// How the source is followed in mode `replica`.
-    pub replica: Replica,
+    pub replica: Box<Replica>,
     /// PgBouncer deployments in front of the cluster.
     pub poolers: Vec<Pooler>,
     /// Databases that are kept as declared.

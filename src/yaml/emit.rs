@@ -26,7 +26,7 @@ pub fn emit_into(out: &mut String, node: &Node) {
 /// The text as a one-line scalar or key in block context.
 pub fn quoted_if_needed(text: &str) -> String {
     let mut out = String::new();
-    write_inline_text(&mut out, text);
+    write_inline_text(&mut out, text, Holds::of(text));
     out
 }
 
@@ -51,11 +51,7 @@ fn write_node(out: &mut String, node: &Node, indent: usize) {
         }
         Value::Scalar(scalar) => {
             let _ = match scalar.typed() {
-                Typed::Text(text) if fits_a_block(text) => return write_block(out, text, indent),
-                Typed::Text(text) => {
-                    write_inline_text(out, text);
-                    writeln!(out)
-                }
+                Typed::Text(text) => return write_text(out, text, indent),
                 Typed::Bool(flag) => writeln!(out, "{flag}"),
                 Typed::Int(int) => writeln!(out, "{int}"),
                 Typed::Float(float) => writeln!(out, "{float}"),
@@ -64,9 +60,18 @@ fn write_node(out: &mut String, node: &Node, indent: usize) {
     }
 }
 
+fn write_text(out: &mut String, text: &str, indent: usize) {
+    let holds = Holds::of(text);
+    if holds.any(Holds::UNPRINTABLE) && fits_a_block(text) {
+        return write_block(out, text, indent);
+    }
+    write_inline_text(out, text, holds);
+    out.push('\n');
+}
+
 fn write_entry(out: &mut String, entry: &Entry, indent: usize) {
     let start = out.len();
-    write_inline_text(out, &entry.key);
+    write_inline_text(out, &entry.key, Holds::of(&entry.key));
     if out.len() - start > LONGEST_IMPLICIT_KEY {
         out.insert_str(start, "? ");
         out.push('\n');
@@ -87,13 +92,13 @@ fn pad(out: &mut String, width: usize) {
     out.push_str(&SPACES[..width % SPACES.len()]);
 }
 
-fn write_inline_text(out: &mut String, text: &str) {
-    if is_safe_bare(text) {
+fn write_inline_text(out: &mut String, text: &str, holds: Holds) {
+    if is_safe_bare(text, holds) {
         return out.push_str(text);
     }
     out.push('"');
     let mut rest = text;
-    while let Some(at) = rest.bytes().position(|byte| !is_printable(byte) || matches!(byte, b'"' | b'\\')) {
+    while let Some(at) = rest.bytes().position(|byte| Holds::byte(byte).any(Holds::UNPRINTABLE | Holds::QUOTING)) {
         out.push_str(&rest[..at]);
         let mut characters = rest[at..].chars();
         match characters.next().unwrap_or_default() {
@@ -110,18 +115,50 @@ fn write_inline_text(out: &mut String, text: &str) {
     out.push('"');
 }
 
-fn is_printable(byte: u8) -> bool {
-    (b' '..=b'~').contains(&byte)
+/// The kinds of byte in a text. One pass finds them, and most text has none.
+#[derive(Clone, Copy)]
+struct Holds(u8);
+
+impl Holds {
+    const SPACE: u8 = 1;
+    const QUOTING: u8 = 2;
+    /// Outside printable ASCII.
+    const UNPRINTABLE: u8 = 4;
+
+    fn of(text: &str) -> Holds {
+        Holds(text.bytes().fold(0, |kinds, byte| kinds | Holds::byte(byte).0))
+    }
+
+    fn byte(byte: u8) -> Holds {
+        static KINDS: [u8; 256] = {
+            let mut kinds = [Holds::UNPRINTABLE; 256];
+            let mut byte = b' ';
+            while byte <= b'~' {
+                kinds[byte as usize] = match byte {
+                    b' ' => Holds::SPACE,
+                    b'"' | b'\\' => Holds::QUOTING,
+                    _ => 0,
+                };
+                byte += 1;
+            }
+            kinds
+        };
+        Holds(KINDS[usize::from(byte)])
+    }
+
+    fn any(self, kinds: u8) -> bool {
+        self.0 & kinds != 0
+    }
 }
 
-fn is_safe_bare(text: &str) -> bool {
+fn is_safe_bare(text: &str, holds: Holds) -> bool {
     let bytes = text.as_bytes();
     let (Some(first), Some(last)) = (bytes.first(), bytes.last()) else { return false };
-    let is_unsafe_pair = |pair: &[u8]| !is_printable(pair[1]) || matches!(pair, b": " | b" #");
+    let ends_early = || text.contains(": ") || text.contains(" #");
+    let is_typed = || bytes.len() <= 5 && TYPED_WORDS.iter().any(|word| word.eq_ignore_ascii_case(text));
     (first.is_ascii_alphabetic() || *first == b'/')
         && !matches!(last, b':' | b' ')
-        && (bytes.iter().all(u8::is_ascii_graphic) || !bytes.windows(2).any(is_unsafe_pair))
-        && !(bytes.len() <= 5 && TYPED_WORDS.iter().any(|word| word.eq_ignore_ascii_case(text)))
+        && !(holds.any(Holds::UNPRINTABLE) || holds.any(Holds::SPACE) && ends_early() || is_typed())
 }
 
 fn needs_escape(character: char) -> bool {

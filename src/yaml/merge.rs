@@ -1,8 +1,8 @@
 //! Lays one tree over another: maps merge key by key, and anything else replaces.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
-use super::{Node, Value};
+use super::{Map, Node, Value};
 
 /// What a null in the upper tree does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -19,22 +19,26 @@ impl Node {
             *self = Node::empty_map().spanning(upper.span);
         }
         match (&mut self.value, upper.value) {
-            (Value::Map(lower), Value::Map(map)) => {
-                let positions: HashMap<_, _> = lower.0.iter().zip(0..).map(|(e, at)| (e.key.clone(), at)).collect();
-                for mut entry in map.0 {
-                    let node = std::mem::take(&mut entry.node);
-                    let position = positions.get(&entry.key).copied().unwrap_or(lower.0.len());
-                    match lower.0.get_mut(position) {
-                        Some(known) => known.key_span = entry.key_span,
-                        None => lower.0.push(entry),
-                    }
-                    lower.0[position].node.merge(node, nulls);
-                }
-                if nulls == Nulls::Delete {
-                    lower.0.retain(|entry| !entry.node.is_null());
-                }
-            }
+            (Value::Map(lower), Value::Map(map)) => lower.merge(map, nulls),
             (_, value) => *self = Node { value, span: upper.span },
+        }
+    }
+}
+
+impl Map {
+    pub fn merge(&mut self, upper: Map, nulls: Nulls) {
+        let positions: HashMap<_, _> = self.0.iter().zip(0..).map(|(entry, at)| (entry.key.clone(), at)).collect();
+        for mut entry in upper.0 {
+            let node = std::mem::take(&mut entry.node);
+            let position = positions.get(&entry.key).copied().unwrap_or(self.0.len());
+            match self.0.get_mut(position) {
+                Some(known) => known.key_span = entry.key_span,
+                None => self.0.push(entry),
+            }
+            self.0[position].node.merge(node, nulls);
+        }
+        if nulls == Nulls::Delete {
+            self.0.retain(|entry| !entry.node.is_null());
         }
     }
 }

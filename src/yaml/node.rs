@@ -252,10 +252,16 @@ impl From<&str> for Node {
     }
 }
 
-impl<K: Into<SmolStr>> FromIterator<(K, Node)> for Node {
+impl<K: Into<SmolStr>> FromIterator<(K, Node)> for Map {
     fn from_iter<I: IntoIterator<Item = (K, Node)>>(pairs: I) -> Self {
         let entry = |(key, node): (K, Node)| Entry { key: key.into(), key_span: Span::default(), node };
-        Value::Map(Map(pairs.into_iter().map(entry).collect())).into()
+        Map(pairs.into_iter().map(entry).collect())
+    }
+}
+
+impl<K: Into<SmolStr>> FromIterator<(K, Node)> for Node {
+    fn from_iter<I: IntoIterator<Item = (K, Node)>>(pairs: I) -> Self {
+        Value::Map(pairs.into_iter().collect()).into()
     }
 }
 

@@ -1,8 +1,7 @@
 //! Builds the located tree from parser events: anchors, merge keys, duplicate keys and limits.
 
-use std::collections::HashMap;
-
 use base64::prelude::{BASE64_STANDARD, Engine};
+use foldhash::HashMap;
 use granit_parser::{ErrorKind, Event, Options, Parser, ScalarStyle, StrInput, Tag};
 use smol_str::SmolStr;
 
@@ -13,6 +12,8 @@ pub const MAX_ALIASED_NODES: usize = 100_000;
 pub const MAX_ALIASED_BYTES: usize = 16 << 20;
 /// Each anchor keeps a copy of its node, so nested ones would multiply the file in memory.
 const MAX_ANCHORED_NODES: usize = 10 * MAX_ALIASED_NODES;
+/// Up to here, comparing each pair of keys is faster than sorting them.
+const FEW_KEYS: usize = 8;
 
 #[derive(Debug, Clone, Default)]
 pub struct Parsed {
@@ -68,7 +69,7 @@ pub fn parse_past_faults(source: &Source) -> (Parsed, Vec<ParseError>) {
         source,
         events: Parser::new_from_str_with_options(&source.text, options),
         path: Path::default(),
-        anchors: HashMap::new(),
+        anchors: HashMap::default(),
         anchored_nodes: 0,
         expanded: Size::default(),
         parsed: Parsed::default(),
@@ -116,7 +117,10 @@ struct Builder<'a> {
 impl<'a> Builder<'a> {
     fn stream(&mut self) -> Result<(), ParseError> {
         let is_control = |byte: u8| byte.is_ascii_control() && !matches!(byte, b'\t' | b'\n' | b'\r');
-        if let Some(at) = self.source.text.bytes().position(is_control) {
+        // Unlike a search, a fold looks at many bytes at once.
+        if self.source.text.bytes().fold(false, |found, byte| found | is_control(byte))
+            && let Some(at) = self.source.text.bytes().position(is_control)
+        {
             let character = char::from(self.source.text.as_bytes()[at]);
             return Err(self.error(Problem::ControlCharacter(character), self.source.span(at..at + 1)));
         }
@@ -250,6 +254,9 @@ impl<'a> Builder<'a> {
 
     fn key(&mut self, event: Event<'a>, span: Span) -> Result<SmolStr, ParseError> {
         let written = event.scalar().map(|(text, _)| SmolStr::new(text));
+        if let (Some(key), None, None) = (&written, event.anchor_id(), event.tag()) {
+            return Ok(key.clone());
+        }
         // A bare `{{ value }}` meant for a template engine is the usual cause.
         let not_text = |builder: &Self| builder.syntax("a key must be text; quote a value that starts with `{{`", span);
         if written.is_none() && !event.is_alias() {
@@ -260,7 +267,8 @@ impl<'a> Builder<'a> {
     }
 
     fn refuse_duplicates(&mut self, entries: &[Entry]) {
-        if entries.len() < 2 {
+        let is_first = |(at, entry): (usize, &Entry)| entries[..at].iter().all(|earlier| earlier.key != entry.key);
+        if entries.len() <= FEW_KEYS && entries.iter().enumerate().all(is_first) {
             return;
         }
         let mut sorted: Vec<&Entry> = entries.iter().collect();
