@@ -2,7 +2,7 @@
 
 use super::unknowns::Doubts;
 use crate::cnpg::OperatorVersion;
-use crate::diagnostic::{Diagnostic, Finding, Locator, Place, Related};
+use crate::diagnostic::{Diagnostic, Finding, Locator, Place};
 use crate::input::Text;
 use crate::manifest::Object;
 use crate::rules;
@@ -25,33 +25,18 @@ pub fn check_manifests_in_sight(text: Text, operator: OperatorVersion, is_partia
     rules::check(&objects, &rules::Context { operator, origin: rules::Origin::HandWritten }, &mut findings);
 
     let nothing = Node::default();
-    let object_of = |place: &Place| if let Place::Object(position, _) = place { objects.get(*position) } else { None };
+    let object_of = |place: &Place| objects.get(place.object()?);
     let tree_of = |place: &Place| object_of(place).map_or(&nothing, |object| &object.body);
-    let locate = |finding: Finding| {
-        let tree = tree_of(&finding.place);
-        let fallback = tree.entries().first().map(|entry| entry.key_span).unwrap_or_default();
-        Locator { sources: &sources, tree, fallback }.locate(finding)
-    };
     let is_allowed = |finding: &Finding| {
         let allowed = object_of(&finding.place).and_then(|object| object.annotation(ALLOW_ANNOTATION));
         allowed.is_some_and(|ids| ids.split(',').any(|id| id.trim() == finding.rule.id))
     };
     let mut diagnostics = Vec::new();
-    for mut finding in findings.0.into_iter().filter(|finding| !is_allowed(finding)) {
-        // The other side of a cross-check may be in another object.
-        let is_elsewhere = |(place, _): &(Place, String)| {
-            object_of(place).map(std::ptr::from_ref) != object_of(&finding.place).map(std::ptr::from_ref)
-        };
-        let (elsewhere, here): (Vec<_>, _) = finding.related.iter().cloned().partition(is_elsewhere);
-        finding.related = here;
-        let mut diagnostic = locate(finding.clone());
-        for (place, label) in elsewhere {
-            let location =
-                locate(Finding { place: place.clone(), related: Vec::new(), on_key: false, ..finding.clone() })
-                    .location;
-            diagnostic.related.push(Related { path: place.path().clone(), location, label });
-        }
-        diagnostics.extend(Doubts::of(tree_of(&finding.place), is_partial).weigh(diagnostic));
+    for finding in findings.0.into_iter().filter(|finding| !is_allowed(finding)) {
+        let tree = tree_of(&finding.place);
+        let fallback = tree.entries().first().map(|entry| entry.key_span).unwrap_or_default();
+        let diagnostic = Locator { sources: &sources, tree, fallback }.locate_among(finding, tree_of);
+        diagnostics.extend(Doubts::of(tree, is_partial).weigh(diagnostic));
     }
     diagnostics.sort_by_key(|diagnostic| diagnostic.location.as_ref().map(|location| location.span.range().start));
     diagnostics

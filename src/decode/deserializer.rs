@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::fmt;
 
+use foldhash::HashSet;
 use serde::de::value::StrDeserializer;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Visitor};
 
@@ -15,7 +16,7 @@ use crate::yaml::{Entry, Node, Path, Scalar, Step, Typed, Value};
 pub(super) struct Notes {
     pub unknown: Vec<Fault>,
     /// Numbers and booleans in text fields.
-    pub retyped: Vec<Path>,
+    pub retyped: HashSet<Path>,
     /// `""` in fields that are not text.
     pub blank: Vec<Path>,
 }
@@ -125,7 +126,7 @@ impl<'a> Cursor<'a> {
             if self.reading == Reading::Manifest {
                 return Err(Problem::WrongType(Expected::Text).into());
             }
-            self.notes.borrow_mut().retyped.push(self.path());
+            self.notes.borrow_mut().retyped.insert(self.path());
         }
         Ok(&scalar.text)
     }
@@ -248,6 +249,9 @@ impl<'de> de::Deserializer<'de> for Cursor<'_> {
         visitor: V,
     ) -> Result<V::Value, Error> {
         let entries = self.entries(Some(fields))?;
+        if let Some(problem) = Problem::of_section(self.node) {
+            return Err(problem.into());
+        }
         match required::keys_of(name).iter().find(|key| self.node.get(key).is_none_or(Node::is_null)) {
             Some(key) => Err(de::Error::missing_field(key)),
             None => visitor.visit_map(entries),

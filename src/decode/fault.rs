@@ -58,6 +58,15 @@ pub enum Problem {
 
 /// Longer lists of keys are no help in a message.
 const MOST_KEYS_LISTED: usize = 12;
+const MOST_KEYS_IN_A_SECTION: usize = 1000;
+
+impl Problem {
+    /// For a map with fixed keys. One with this many is the wrong text altogether, and is one fault.
+    pub(super) fn of_section(node: &Node) -> Option<Problem> {
+        let keys = node.entries().len();
+        (keys > MOST_KEYS_IN_A_SECTION).then(|| Problem::Invalid(format!("it has {keys} keys, most of them unknown")))
+    }
+}
 
 impl Fault {
     /// `tree` is what was decoded, and stands at `root`.

@@ -41,11 +41,15 @@ pub struct Decoded<T> {
 impl<T> Decoded<T> {
     /// Turns the numbers and booleans in text fields of the tree that was decoded into text.
     pub fn retype(&self, tree: &mut Node) {
-        for path in &self.notes.retyped {
-            if let Some(Node { value: Value::Scalar(scalar), .. }) = tree.at_mut(path) {
-                scalar.plain = false;
-            }
+        if self.notes.retyped.is_empty() {
+            return;
         }
+        // One walk, since a look-up for each would be quadratic in a map of many numbers.
+        tree.walk_mut(&mut |path, node| {
+            if let Value::Scalar(scalar) = &mut node.value {
+                scalar.plain &= !self.notes.retyped.contains(path);
+            }
+        });
     }
 
     /// Makes the tree that was decoded say what was read, so that parts of it can be copied into objects.
@@ -172,6 +176,16 @@ mod tests {
         ];
         assert_eq!(faulty_paths(text, Reading::Values), expected);
         assert_eq!(read(text, Reading::Values).value.unwrap().log_level, Some(LogLevel::Debug));
+    }
+
+    #[test]
+    fn a_section_with_thousands_of_keys_is_one_fault_but_a_free_map_may_have_them() {
+        let keys = Vec::from_iter((0..2000).map(|number| format!("k{number}: 1"))).join(", ");
+        assert_eq!(
+            faulty_paths(&format!("{{storage: {{{keys}}}, instances: x}}"), Reading::Values),
+            ["instances", "storage"]
+        );
+        assert!(faulty_paths(&format!("postgresql: {{parameters: {{{keys}}}}}"), Reading::Values).is_empty());
     }
 
     #[test]

@@ -67,6 +67,13 @@ impl Reader {
                 let item = |(index, item)| self.child(Step::Index(index), item, shape.items());
                 items.iter().enumerate().map(item).collect()
             }
+            Value::Map(_)
+                if shape.properties().next().is_some()
+                    && let Some(problem) = Problem::of_section(node) =>
+            {
+                self.faults.push(Fault { path: self.path.clone(), problem });
+                serde_json::Map::new().into()
+            }
             Value::Map(map) => {
                 let mut fields = serde_json::Map::new();
                 for entry in &map.0 {

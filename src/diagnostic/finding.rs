@@ -99,6 +99,14 @@ impl Finding {
 }
 
 impl Place {
+    /// The position of the object that it is in.
+    pub fn object(&self) -> Option<usize> {
+        match self {
+            Place::Object(position, _) => Some(*position),
+            _ => None,
+        }
+    }
+
     pub fn path(&self) -> &Path {
         match self {
             Place::Values(path) | Place::Object(_, path) | Place::Text(_, path) => path,

@@ -19,16 +19,30 @@ struct Found {
     is_exact: bool,
 }
 
-impl Locator<'_> {
+impl<'a> Locator<'a> {
     pub fn locate(self, finding: Finding) -> Diagnostic {
+        self.locate_among(finding, |_| self.tree)
+    }
+
+    /// For a finding whose other sides may be in other objects.
+    pub fn locate_among(self, finding: Finding, tree_of: impl Fn(&Place) -> &'a Node) -> Diagnostic {
         let primary = self.find(&finding.place, finding.on_key, !finding.hides_value).location;
-        let mut related: Vec<_> = (finding.related.into_iter())
+        let is_text = matches!(finding.place, Place::Text(..));
+        let related: Vec<_> = (finding.related.into_iter())
+            .filter(|(place, _)| {
+                is_text || (place.object(), place.path()) != (finding.place.object(), finding.place.path())
+            })
             .map(|(place, label)| {
-                let found = self.find(&place, matches!(place, Place::Text(..)) && finding.on_key, true);
-                Related { location: found.location.filter(|_| found.is_exact), path: place.path().clone(), label }
+                let found = Locator { tree: tree_of(&place), ..self }.find(
+                    &place,
+                    matches!(place, Place::Text(..)) && finding.on_key,
+                    true,
+                );
+                // Another object is worth pointing at even where it only has the field by default.
+                let is_shown = found.is_exact || place.object() != finding.place.object();
+                Related { location: found.location.filter(|_| is_shown), path: place.path().clone(), label }
             })
             .collect();
-        related.retain(|other| other.path != *finding.place.path() || matches!(finding.place, Place::Text(..)));
         let location = primary
             .or_else(|| related.iter().find_map(|other| other.location.clone()))
             .or_else(|| Location::find(self.sources, self.fallback));

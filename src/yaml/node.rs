@@ -225,6 +225,23 @@ impl Node {
         descend(self, &mut Path::default(), visit);
     }
 
+    pub fn walk_mut(&mut self, visit: &mut impl FnMut(&Path, &mut Node)) {
+        fn descend(node: &mut Node, path: &mut Path, visit: &mut impl FnMut(&Path, &mut Node)) {
+            visit(path, node);
+            let enter = |(step, child)| {
+                path.0.push(step);
+                descend(child, path, visit);
+                path.0.pop();
+            };
+            match &mut node.value {
+                Value::List(items) => (0..).map(Step::Index).zip(items).for_each(enter),
+                Value::Map(map) => map.0.iter_mut().map(|it| (Step::Key(it.key.clone()), &mut it.node)).for_each(enter),
+                _ => {}
+            }
+        }
+        descend(self, &mut Path::default(), visit);
+    }
+
     /// The kind of value, for a message. It never quotes the value, which may be a credential.
     pub fn describe(&self) -> &'static str {
         match &self.value {
