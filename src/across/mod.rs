@@ -1,10 +1,12 @@
 //! Checks across releases, which neither of two can show by itself.
 
+mod reach;
 mod rules;
 mod summary;
 
 use std::collections::HashMap;
 
+pub use reach::Reach;
 pub use rules::RULES;
 use rules::{PEER_FOLDER_MISMATCH, SHARED_ARCHIVE, SHARED_OBJECT, SOURCE_MAJOR_MISMATCH, TWO_PRIMARIES};
 use summary::{Address, Role};

@@ -123,6 +123,11 @@ impl Summary {
         }
     }
 
+    /// Whether it is restored from a folder, or follows one.
+    pub fn reads_a_folder(&self) -> bool {
+        self.reads.is_some()
+    }
+
     /// Whether the host that this release connects to is a Service of `other`.
     pub(super) fn connects_to(&self, other: &Summary) -> bool {
         let (cluster, asked_in) = ((other.namespace.as_deref(), other.cluster.as_str()), self.namespace.as_deref());

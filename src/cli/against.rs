@@ -10,6 +10,7 @@ use super::source::SourceArgs;
 use crate::cnpg::OperatorVersion;
 use crate::compile::check_manifests;
 use crate::diff::{Baseline, Release, ReleaseDiff, Resource, between_revisions};
+use crate::input::fleet::is_yaml;
 use crate::input::{Revision, Text, WorkingTree};
 use crate::manifest::Object;
 
@@ -48,6 +49,13 @@ fn saved_in(path: &Path, files: &WorkingTree) -> Result<Vec<Resource>> {
             output::diagnostics(&check_manifests(text, OperatorVersion::CURRENT));
             bail!("cannot compare with {}", file.display());
         }
+        // It is what a failed export leaves, and against it every change would pass as harmless.
+        if file == path && text.source.text.trim().is_empty() && path != "/dev/null" {
+            bail!(
+                "{} is empty; see whether the command that made it failed, or compare with /dev/null",
+                text.source.name
+            );
+        }
         has_other_content |= text.parsed.documents.iter().any(|it| !it.is_null() && it.get("kind").is_none());
         objects.extend(Object::all_in(text.parsed).iter().map(Resource::from));
     }
@@ -65,7 +73,7 @@ fn manifest_files(path: &Path) -> Result<Vec<PathBuf>> {
     let walk = ignore::WalkBuilder::new(path).standard_filters(false).hidden(true).sort_by_file_path(Ord::cmp).build();
     let mut files = walk.map(|entry| Ok(entry?.into_path())).collect::<Result<Vec<_>>>()?;
     files.retain(|file| {
-        file.is_file() && file.extension().is_some_and(|it| it == "yaml" || it == "yml" || it == "json")
+        file.is_file() && (is_yaml(file) || file.extension().is_some_and(|it| it.eq_ignore_ascii_case("json")))
     });
     Ok(files)
 }

@@ -166,3 +166,57 @@ fn only_what_can_meet_clashes() {
         [""; 0]
     );
 }
+
+/// What lets a release be left uncompiled when others are selected.
+#[test]
+fn each_object_is_named_after_its_release_or_in_its_values() {
+    for (example, values) in crate::examples::all() {
+        let full = values.lines().find_map(|line| line.strip_prefix("fullnameOverride: ")).unwrap_or("db");
+        for object in crate::harness::render(&values).objects() {
+            let name = object["metadata"]["name"].as_str().unwrap();
+            assert!(name.starts_with(full) || values.contains(name), "{example}: {name}");
+        }
+    }
+}
+
+#[test]
+fn a_selected_release_has_the_clashes_that_it_has_in_the_whole_fleet() {
+    let store = "provider: s3, providerSettings: {s3: {bucket: acme, region: x, inheritFromIAMRole: true}}";
+    let mut random = fastrand::Rng::with_seed(3);
+    let mut seen = std::collections::BTreeSet::new();
+    for _ in 0..60 {
+        let mut release = |number: usize| {
+            let other = format!("r{}-cluster", random.usize(..2));
+            let copy = format!("{{connectionParameters: {{host: {other}-rw, user: u}}, authDetails: {{password: p}}}}");
+            let restore = |method: &str, settings: &str| {
+                let recovery = format!("{{method: {method}, methodSettings: {{{method}: {settings}}}}}");
+                format!("version: {{postgresql: 17}}, mode: recovery, recovery: {recovery}")
+            };
+            let values = [
+                String::new(),
+                format!("fullnameOverride: {other}"),
+                format!("backups: {{objectStorage: {{{store}}}}}"),
+                format!("backups: {{objectStorage: {{serverName: {other}, {store}}}}}"),
+                "extraObjects: [{apiVersion: v1, kind: ConfigMap, metadata: {name: shared}}]".into(),
+                restore("pgBasebackup", &copy),
+                restore("objectStorage", &format!("{{clusterName: {other}, {store}}}")),
+            ];
+            (format!("r{number}.yaml"), format!("{{{}}}", values[random.usize(..values.len())]))
+        };
+        let fleet = Vec::from_iter((0..4).map(&mut release));
+        let listed = (0..4).map(|number| format!("- {{name: r{number}, namespace: a, values: [r{number}.yaml]}}\n"));
+        let folder = Folder::new().file("pgkube.yaml", format!("releases:\n{}", String::from_iter(listed)));
+        let folder = fleet.iter().fold(folder, |folder, (name, values)| folder.file(name, values));
+        let clashes = |args: &[&str]| {
+            let found = folder.run(&[&["check", "--format", "json"], args].concat()).diagnostics();
+            let of_first = |it: &&Json| it["release"] == "a/r0" || it["related"].to_string().contains("a/r0 ");
+            let rules = found.iter().filter(of_first).filter_map(|it| it["rule"].as_str().map(str::to_owned));
+            Vec::from_iter(rules.filter(|rule| rule.starts_with("shared-") || rule.ends_with("-mismatch")))
+        };
+        // A release gets one clash of a rule, so in the whole fleet one with a third release may take its place.
+        let (whole, selected) = (clashes(&[]), clashes(&["r0.yaml"]));
+        assert!(whole.iter().all(|rule| selected.contains(rule)), "{fleet:#?}");
+        seen.extend(whole);
+    }
+    assert_eq!(Vec::from_iter(seen), ["shared-archive", "shared-object", "source-major-mismatch"]);
+}

@@ -130,3 +130,15 @@ fn an_unreadable_file_is_a_failure_and_not_a_finding() {
     let run = Folder::new().run(&["render", "db", "-f", "absent.yaml"]);
     assert!(run.code == 2 && run.stderr.contains("absent.yaml"), "{run:?}");
 }
+
+#[test]
+fn an_empty_export_is_no_baseline() {
+    let folder = Folder::with_values("").file("old.yaml", "\n");
+    let against = |path: &str| folder.run(&[&["diff", "--against", path], &RELEASE[..]].concat());
+    for path in ["old.yaml", "-"] {
+        let run = against(path);
+        assert!(run.code == 2 && run.stderr.contains("is empty"), "{run:?}");
+    }
+    #[cfg(unix)]
+    assert!(against("/dev/null").stdout.contains("to create"));
+}

@@ -130,3 +130,48 @@ fn a_link_is_not_written_through() {
     assert_eq!(write(&folder, &[]).code, 2);
     assert_eq!(std::fs::read_dir(folder.path("other")).unwrap().count(), 1);
 }
+
+#[cfg(unix)]
+#[test]
+fn an_interrupt_waits_until_the_folder_is_whole() {
+    let fleet = |count: u8| {
+        let releases = String::from_iter((0..300).map(|number| format!("- {{name: r{number}}}\n")));
+        format!("defaults: {{values: [{{cluster: {{instances: {count}}}}}]}}\nreleases:\n{releases}")
+    };
+    let folder = Folder::new().file("pgkube.yaml", fleet(2));
+    assert_eq!(write(&folder, &[]).code, 0);
+    let folder = folder.file("pgkube.yaml", fleet(4));
+    let has_drafts = || {
+        let mut entries = std::fs::read_dir(folder.path("out")).unwrap();
+        entries.any(|entry| entry.unwrap().file_name().to_string_lossy().starts_with('.'))
+    };
+    let mut child = folder.command(&["render", "--output-dir", "out"]).spawn().unwrap();
+    while child.try_wait().unwrap().is_none() {
+        if has_drafts() {
+            std::process::Command::new("sh").args(["-c", &format!("kill {}", child.id())]).status().unwrap();
+            child.wait().unwrap();
+        }
+    }
+    assert_eq!((has_drafts(), write(&folder, &["--check"]).code), (false, 0));
+}
+
+#[test]
+fn the_drafts_of_a_killed_run_are_cleared_away() {
+    let folder = Folder::with_values("").file("out/.pgkube-drafts-x/0", "a: b\n").file("out/.keep", "");
+    assert_eq!(write(&folder, &RELEASE).code, 0);
+    assert!(!folder.path("out/.pgkube-drafts-x").exists() && folder.path("out/.keep").exists());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_first_write_that_fails_leaves_no_folder() {
+    let folder = Folder::with_values("");
+    let output = std::process::Command::new("sh")
+        .args(["-c", r#"trap '' XFSZ; ulimit -f 0; exec "$@""#, "sh", env!("CARGO_BIN_EXE_pgkube")])
+        .args(["render", "--output-dir", "out/prod"])
+        .args(RELEASE)
+        .current_dir(folder.path(""))
+        .output()
+        .unwrap();
+    assert_eq!((output.status.code(), folder.path("out").exists()), (Some(2), false));
+}

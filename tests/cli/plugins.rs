@@ -75,3 +75,18 @@ fn bash_completes_commands() {
     let folder = Folder::new().file("ask.sh", format!("{script}\n{ask}"));
     assert_eq!(std::process::Command::new("bash").arg(folder.path("ask.sh")).output().unwrap().stdout, b"migrate\n");
 }
+
+#[test]
+fn an_application_may_be_sent_only_a_part_of_its_repository() {
+    let folder = Folder::new()
+        .file("unpacked/db/pgkube.yaml", "releases: [{name: a, values: [../base.yaml]}]\n")
+        .file("unpacked/base.yaml", "")
+        .file("other.yaml", "");
+    let generate = |folder: &Folder| {
+        let mut command = folder.command(&["argocd"]);
+        command.current_dir(folder.path("unpacked/db")).env("ARGOCD_APP_SOURCE_PATH", "teams/shop/db").output().unwrap()
+    };
+    assert!(generate(&folder).status.success());
+    let folder = folder.file("unpacked/db/pgkube.yaml", "releases: [{name: a, values: [../../other.yaml]}]\n");
+    assert!(String::from_utf8_lossy(&generate(&folder).stderr).contains("outside the repository"));
+}

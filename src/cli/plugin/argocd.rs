@@ -44,9 +44,10 @@ impl Repository {
     fn around_here() -> Result<Self> {
         let here = fs::canonicalize(".").context("cannot find the current folder")?;
         let path = PathBuf::from(variable("ARGOCD_APP_SOURCE_PATH").unwrap_or_default());
-        let steps: PathBuf = path.components().filter(|step| *step != Component::CurDir).collect();
-        // Where a link or `..` led here, the root is not known, and only this folder may be read.
-        let depth = if here.ends_with(&steps) && steps.is_relative() { steps.components().count() } else { 0 };
+        // Argo CD unpacks the repository, or with `manifest-generate-paths` a part of it, into a folder with a random
+        // name. So that is as far as the two paths end alike, and a link or `..` on the way only makes it less.
+        let steps = path.components().rev().filter(|step| *step != Component::CurDir && path.is_relative());
+        let depth = steps.zip(here.components().rev()).take_while(|(step, real)| step == real).count();
         Ok(Self(here.ancestors().nth(depth).unwrap_or(&here).to_owned()))
     }
 }

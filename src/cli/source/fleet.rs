@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::clashes;
 use super::progress::Progress;
-use crate::across::Summary;
+use crate::across::{Reach, Summary};
 use crate::compile::{Compiled, compile};
 use crate::diagnostic::{Diagnostic, has_errors};
 use crate::input::fleet::{Manifests, Planned, Purpose};
@@ -22,7 +22,7 @@ pub(in crate::cli) struct Fleet<'a> {
     pub purpose: Purpose,
     /// The selected ones, in the order in which they are declared.
     pub releases: Vec<Planned>,
-    /// The others. They are compiled only to see whether they clash with a selected one.
+    /// The others. They are read only to see whether they clash with a selected one.
     pub bystanders: Vec<Planned>,
     /// For a check.
     pub manifests: Vec<Manifests>,
@@ -75,25 +75,47 @@ impl Fleet<'_> {
         keep: impl Fn(&Planned, Compiled) -> Result<T> + Sync,
     ) -> Result<Outcome<T>> {
         let all = Vec::from_iter(self.releases.iter().chain(&self.bystanders));
-        let summarised = |release: &Planned| -> Result<_> {
-            let input = self.input(release)?;
-            let is_comparable = all.len() > 1 && !release.is_fragment && !input.layers.unknowns.is_partial();
-            let compiled = compile(input)?;
-            let checked = compiled.release.as_ref().filter(|_| is_comparable);
-            Ok((checked.map(|checked| Summary::of(release, checked, &compiled.objects)), compiled))
-        };
         let results = in_parallel(&self.releases, |release| {
-            let (summary, mut compiled) = summarised(release)?;
+            let (summary, mut compiled) = self.summarised(release, self.input(release)?)?;
             let diagnostics = std::mem::take(&mut compiled.diagnostics);
             let product = if has_errors(&diagnostics) { None } else { Some(keep(release, compiled)?) };
             Ok((product, diagnostics, summary))
         })?;
         let (products, of_releases, mut summaries): (Vec<_>, Vec<_>, Vec<_>) = results.into_iter().collect();
-        summaries.extend(in_parallel(&self.bystanders, |release| Ok(summarised(release).ok().and_then(|it| it.0)))?);
+        summaries.extend(self.summaries_of_bystanders(&summaries)?);
         let mut diagnostics = self.diagnostics.clone();
         diagnostics.extend(once_each(self.releases.iter().zip(of_releases)));
         diagnostics.extend(clashes::diagnose(self, &all, &summaries)?);
         Ok(Outcome { products: products.into_iter().flatten().collect(), diagnostics })
+    }
+
+    fn summarised(&self, release: &Planned, input: Input) -> Result<(Option<Summary>, Compiled)> {
+        let is_alone = self.releases.len() + self.bystanders.len() == 1;
+        let is_comparable = !is_alone && !release.is_fragment && !input.layers.unknowns.is_partial();
+        let compiled = compile(input)?;
+        let checked = compiled.release.as_ref().filter(|_| is_comparable);
+        Ok((checked.map(|checked| Summary::of(release, checked, &compiled.objects)), compiled))
+    }
+
+    /// Only those are compiled that may meet a selected release, or be the source of one that does.
+    fn summaries_of_bystanders(&self, selected: &[Option<Summary>]) -> Result<Vec<Option<Summary>>> {
+        let mut summaries = Vec::from_iter(self.bystanders.iter().map(|_| None));
+        if self.bystanders.is_empty() {
+            return Ok(summaries);
+        }
+        let mut reach = Reach::of(selected.iter().flatten());
+        for _ in 0..2 {
+            let open = Vec::from_iter((0..summaries.len()).filter(|&at| summaries[at].is_none() && !reach.is_empty()));
+            let found = in_parallel(&open, |&at| {
+                let release = &self.bystanders[at];
+                let outline = release.only_files_that(self.files, |text| reach.may_be_in(text)).input(self.files);
+                let input = outline.is_ok_and(|outline| reach.may_include(&outline)).then(|| self.input(release));
+                Ok(input.and_then(|input| self.summarised(release, input.ok()?).ok()?.0))
+            })?;
+            reach = Reach::of(found.iter().flatten().filter(|summary| summary.reads_a_folder()));
+            open.into_iter().zip(found).for_each(|(at, summary)| summaries[at] = summary);
+        }
+        Ok(summaries)
     }
 }
 

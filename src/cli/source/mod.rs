@@ -64,7 +64,7 @@ impl SourceArgs {
     pub(super) fn fleet<'a>(&self, files: &'a dyn Files) -> Result<Fleet<'a>> {
         let fleet = self.selected(files, Purpose::Render)?;
         if fleet.releases.is_empty() && !has_errors(&fleet.diagnostics) {
-            bail!("found no release; a values file needs a name, as in: NAME -f values.yaml");
+            bail!("found no release of pgkube or the `cluster` chart; bare values need a name: NAME -f values.yaml");
         }
         Ok(fleet)
     }

@@ -1,38 +1,39 @@
 //! Argo CD Applications.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use super::carried::{Carried, Chart, from_the_top};
-use super::fields::{filled, is_set, items, text};
-use super::paths::{fits, tidy};
+use super::argo_values::Helm;
+use super::argo_variables::Variables;
+use super::carried::{Carried, Chart};
+use super::fields::{filled, items, text};
 use super::planned::Planned;
-use super::recognise::is_cluster_chart;
+use super::recognise::{KUSTOMIZATION_FILES, is_cluster_chart};
 use super::repository::{File, Repository};
 use super::stack::Stack;
-use super::umbrella::VALUES_FILE;
-use crate::input::{Placeholder, SetKind};
 use crate::yaml::{Node, Nulls};
 
 pub(super) const GROUP: &str = "argoproj.io/";
 
-/// `application` is `written` with its placeholders filled in, as far as they can be. `base` has what is known so far.
-pub(super) fn plan(
-    repository: &Repository<'_>,
-    file: &File,
-    application: &Node,
-    written: &Node,
-    base: &Stack,
-) -> Vec<Planned> {
-    let sources = |application: &'_ Node| match items(application, "spec.sources") {
-        [] => Vec::from_iter(application.dig("spec.source").cloned()),
-        sources => sources.to_vec(),
-    };
+pub(super) struct Application<'a> {
+    /// The Application, or its ApplicationSet.
+    pub declared: &'a Node,
+    pub written: &'a Node,
+    /// `written` with its placeholders filled in, as far as they can be.
+    pub filled: &'a Node,
+}
+
+impl<'a> Application<'a> {
+    pub(super) fn written(object: &'a Node) -> Self {
+        Self { declared: object, written: object, filled: object }
+    }
+}
+
+/// `base` has what is known so far.
+pub(super) fn plan(repository: &Repository<'_>, file: &File, whole: &Application<'_>, base: &Stack) -> Vec<Planned> {
+    let application = whole.filled;
     let plan_one = |(source, written): (&Node, &Node)| {
-        let is_other_tool = ["plugin", "kustomize", "directory"].iter().any(|tool| source.get(tool).is_some());
-        if is_other_tool && source.get("helm").is_none() {
-            return Vec::new();
-        }
+        let address = text(source, "repoURL");
         let path = filled(source, "path").and_then(Node::as_str);
         let local = path.and_then(|path| Chart::in_repository(repository, file, path));
         let folder = if let Some(Chart::Local(folder)) = &local { Some(folder.as_path()) } else { None };
@@ -45,13 +46,17 @@ pub(super) fn plan(
             }
         }
         let source = &source;
-        let mut stack = Helm { repository, file, folder }.values(source, &written, stack);
-        let address = text(source, "repoURL");
+        if !is_for_helm(repository, source, folder) {
+            return Vec::new();
+        }
+        let variables = Variables { application: whole, source };
+        let helm = Helm { repository, file, folder, sources: sources(application), variables };
+        let mut stack = helm.values(source, &written, stack);
         // An OCI source has the chart in its address.
         let name = source.dig_str("chart").or(path.filter(|path| *path != ".")).unwrap_or(address);
         let remote = || is_cluster_chart(name, address, Some(&stack.layers.tree)).then_some(Chart::Cluster);
         let Some(chart) = local.or_else(remote) else { return Vec::new() };
-        if let Some(patch) = repository.kustomizations().patch_on(file, application) {
+        if let Some(patch) = repository.kustomizations().patch_on(file, whole.declared) {
             stack.uses(&patch.owner);
             stack.alter(patch.span, "this patch changes the release's values");
         }
@@ -66,93 +71,30 @@ pub(super) fn plan(
         };
         carried.plan(repository, &chart)
     };
-    sources(application).iter().zip(&sources(written)).flat_map(plan_one).collect()
+    sources(application).iter().zip(sources(whole.written)).flat_map(plan_one).collect()
+}
+
+fn sources(application: &Node) -> &[Node] {
+    match (application.dig("spec.sourceHydrator.drySource"), items(application, "spec.sources")) {
+        (Some(source), _) => std::slice::from_ref(source),
+        (None, []) => application.dig("spec.source").map_or(&[], std::slice::from_ref),
+        (None, sources) => sources,
+    }
+}
+
+/// Where the source names no tool, a kustomization beside a chart wins over it.
+fn is_for_helm(repository: &Repository<'_>, source: &Node, folder: Option<&Path>) -> bool {
+    let names = |key: &str| source.get(key).is_some_and(|settings| !settings.is_null());
+    let is_kustomized = |folder: &Path| KUSTOMIZATION_FILES.iter().any(|name| repository.is_file(&folder.join(name)));
+    let is_only_for_values = names("ref") && !names("path") && !names("chart");
+    names("helm")
+        || !(["plugin", "kustomize", "directory"].into_iter().any(names)
+            || is_only_for_values
+            || folder.is_some_and(is_kustomized))
 }
 
 /// The files beside a chart that Argo CD merges into the source of an Application.
 fn overrides_in(repository: &Repository<'_>, folder: &Path, application: &Node) -> Vec<Arc<File>> {
     let names = [".argocd-source.yaml".into(), format!(".argocd-source-{}.yaml", text(application, "metadata.name"))];
     names.iter().filter_map(|name| repository.existing(&folder.join(name))).collect()
-}
-
-/// Argo CD reads `$$` in a parameter as a dollar sign, and a variable that it does not have as nothing.
-fn without_variables(value: &str) -> String {
-    let (mut plain, mut rest) = (String::new(), value);
-    while let Some((before, after)) = rest.split_once('$') {
-        let name = match after.starts_with(|first: char| first.is_ascii_digit() || "*#$@!?-".contains(first)) {
-            true => &after[..1],
-            false => after.split(|it: char| !it.is_ascii_alphanumeric() && it != '_').next().unwrap_or_default(),
-        };
-        plain.extend([before, if matches!(name, "" | "$") { "$" } else { "" }]);
-        rest = &after[name.len()..];
-    }
-    plain + rest
-}
-
-struct Helm<'a> {
-    repository: &'a Repository<'a>,
-    file: &'a File,
-    /// The chart's, if it is in the repository.
-    folder: Option<&'a Path>,
-}
-
-impl Helm<'_> {
-    fn values(&self, source: &Node, written: &Node, mut stack: Stack) -> Stack {
-        for item in items(source, "helm.valueFiles") {
-            let name = item.as_str().unwrap_or_default();
-            let files = Vec::from_iter(self.find(name).iter().filter_map(|path| self.repository.existing(path)));
-            let may_be_absent = name == VALUES_FILE || is_set(source, "helm.ignoreMissingValueFiles");
-            if files.is_empty() && (!may_be_absent || Placeholder::any_in(name) || name.contains("://")) {
-                stack.hide(item.span, format!("the values file `{name}` is not in the repository"));
-            }
-            for file in files {
-                self.repository.claim(&file.path);
-                stack.add_file(&file, item.span);
-            }
-        }
-        match (
-            source.dig("helm.valuesObject").filter(|it| !it.is_null()),
-            source.dig_str("helm.values"),
-            written.dig("helm.values"),
-        ) {
-            (Some(values), ..) => stack.add(values.clone()),
-            (None, Some(yaml), Some(written)) => stack.add_embedded(yaml, written),
-            _ => {}
-        }
-        // Argo CD hands them to Helm as flags, which Helm applies kind by kind.
-        let mut parameters = Vec::from_iter(items(source, "helm.parameters"));
-        parameters.sort_by_key(|parameter| is_set(parameter, "forceString"));
-        for parameter in parameters {
-            let kind = if is_set(parameter, "forceString") { SetKind::String } else { SetKind::Typed };
-            let (name, value) = (text(parameter, "name"), text(parameter, "value"));
-            let at = parameter.get("value").unwrap_or(parameter).span;
-            match value.contains("$ARGOCD_") || value.contains("$KUBE_") {
-                true => stack.set_unknown(name, at, "this value is filled in by Argo CD"),
-                false if Placeholder::any_in(value) => stack.set(kind, name, value, at),
-                false => stack.set(kind, name, &without_variables(value), at),
-            }
-        }
-        for parameter in items(source, "helm.fileParameters") {
-            let (name, at) = (text(parameter, "name"), parameter.get("path").unwrap_or(parameter).span);
-            match self.find(text(parameter, "path")).first().and_then(|path| self.repository.text_of(path)) {
-                Some(value) => stack.set(SetKind::Literal, name, &value, at),
-                None => stack.set_unknown(name, at, "this file is not in the repository"),
-            }
-        }
-        stack
-    }
-
-    /// A name starts at the chart, or with `$REF/` or `/` at the top of a repository.
-    fn find(&self, name: &str) -> Vec<PathBuf> {
-        let matching = |pattern: &Path| match name.contains('*') {
-            true => self.repository.listing().iter().filter(|path| fits(pattern, path)).cloned().collect(),
-            false => Vec::from_iter(self.repository.is_file(pattern).then(|| pattern.to_owned())),
-        };
-        let in_reference = name.strip_prefix('$').and_then(|name| Some(name.split_once('/')?.1));
-        let pattern = match in_reference.or(name.strip_prefix('/').filter(|_| self.folder.is_some())) {
-            Some(name) => from_the_top(self.repository, self.file, name, |pattern| !matching(pattern).is_empty()),
-            None => self.folder.map(|folder| tidy(&folder.join(name))),
-        };
-        pattern.map(|pattern| matching(&pattern)).unwrap_or_default()
-    }
 }

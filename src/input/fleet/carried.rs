@@ -37,14 +37,18 @@ impl Chart {
     }
 }
 
+/// The folders that `file` may take for the top of its Git repository, the likeliest first.
+pub(super) fn tops<'a>(repository: &'a Repository<'_>, file: &'a File) -> impl Iterator<Item = &'a Path> {
+    std::iter::once(repository.root.as_path()).chain(repository.folders_above(&file.path))
+}
+
 pub(super) fn from_the_top(
     repository: &Repository<'_>,
     file: &File,
     path: &str,
     exists: impl Fn(&Path) -> bool,
 ) -> Option<PathBuf> {
-    let tops = std::iter::once(repository.root.as_path()).chain(repository.folders_above(&file.path));
-    tops.map(|top| tidy(&top.join(path.trim_start_matches('/')))).find(|path| exists(path))
+    tops(repository, file).map(|top| tidy(&top.join(path.trim_start_matches('/')))).find(|path| exists(path))
 }
 
 impl<'a> Carried<'a> {

@@ -8,36 +8,42 @@ use super::carried::{Carried, Chart};
 use super::fields::text;
 use super::paths::{folder_of, is_yaml};
 use super::planned::{Layer, Planned};
-use super::recognise::{is_broken, is_kustomization, is_release_file, may_declare, reads_like_declaration};
+use super::recognise::{
+    is_broken, is_kustomization, is_release_file, may_declare, reads_like_declaration, stands_alone,
+};
 use super::repository::{CHART_FILE, File, Repository};
 use super::stack::Stack;
-use super::{Found, Named, Purpose, application_set, argo, flux, helm_charts, helmfile, loose, release_file, umbrella};
+use super::{
+    Found, Named, Purpose, application_set, argo, flux, helm_charts, helmfile, in_parallel, loose, release_file,
+    umbrella,
+};
 use crate::diagnostic::{Diagnostic, Findings, Locator};
 use crate::input::Unreadable;
 use crate::yaml::{Node, Sources};
 
 pub(super) fn discover(repository: &Repository<'_>, named: &[Named], purpose: Purpose) -> Result<Found, Unreadable> {
     let paths = Vec::from_iter(named.iter().map(|named| named.path.as_path()));
-    let given = HashSet::<&Path>::from_iter(named.iter().filter(|it| it.is_given).map(|it| it.path.as_path()));
+    let given = HashSet::<&Path>::from_iter(repository.given.iter().map(PathBuf::as_path));
     // What was given may be a pipe, which can be read only once.
     let own = repository.read_all(&paths, |path, text| given.contains(path) || may_declare(path, text));
     let mut own = own.into_iter().collect::<Result<Vec<_>, _>>()?;
+    // For a check any other file may be a part of some release.
+    let mut parts = HashSet::<&Path>::from_iter(paths.iter().copied());
+    own.iter().filter(|file| is_listing(file) || stands_alone(file)).for_each(|file| _ = parts.remove(&*file.path));
     own.retain(|file| may_declare(&file.path, &file.text.source.text) && !repository.is_template(&file.path));
 
     let mut found = Found::default();
-    for file in &own {
+    for (file, Declared { mut releases, diagnostics }) in own.iter().zip(declared_in(repository, &own)) {
         if is_broken(file) && reads_like_declaration(&file.path, &file.text.source.text, purpose) {
             found.diagnostics.extend(locate(file, &Node::default(), file.text.findings.clone()));
         }
-        let mut releases = declared(repository, file, &mut found.diagnostics);
+        found.diagnostics.extend(diagnostics);
         releases.iter_mut().for_each(|release| release.is_discovered = !given.contains(file.path.as_path()));
         found.releases.extend(releases);
     }
-    // For a check any file may be a part of some release. Otherwise only a chart leads to the releases made from it.
-    let mut parts = HashSet::<&Path>::from_iter(paths.iter().copied());
-    match purpose {
-        Purpose::Check => own.iter().filter(|file| is_listing(file)).for_each(|file| _ = parts.remove(&*file.path)),
-        Purpose::Render => parts.retain(|path| path.ends_with(CHART_FILE) && !repository.is_claimed(path)),
+    if purpose == Purpose::Render {
+        // Only a chart leads to the releases made from it.
+        parts.retain(|path| path.ends_with(CHART_FILE) && !repository.is_claimed(path));
     }
     if !parts.is_empty() {
         add_users(repository, &own, &parts, purpose, &mut found);
@@ -59,15 +65,16 @@ fn add_users(
 ) {
     let is_user = |release: &Planned| release.reads.iter().any(|path| parts.contains(path.as_path()));
     let planned = HashSet::<&Path>::from_iter(own.iter().map(|file| file.path.as_path()));
-    for file in repository.declaring().filter(|file| !planned.contains(file.path.as_path())) {
-        let (users, others): (Vec<_>, Vec<_>) =
-            declared(repository, file, &mut Vec::new()).into_iter().partition(is_user);
+    let declaring = repository.declaring();
+    let elsewhere = Vec::from_iter(declaring.iter().filter(|file| !planned.contains(file.path.as_path())).cloned());
+    for (file, declared) in elsewhere.iter().zip(declared_in(repository, &elsewhere)) {
+        let (users, others): (Vec<_>, Vec<_>) = declared.releases.into_iter().partition(is_user);
         if !users.is_empty() && is_listing(file) {
             found.bystanders.extend(others);
         }
         found.releases.extend(users.into_iter().map(|release| Planned { is_discovered: true, ..release }));
     }
-    let charts = repository.declaring().filter(|file| file.path.ends_with(CHART_FILE));
+    let charts = declaring.iter().filter(|file| file.path.ends_with(CHART_FILE));
     for chart in Vec::from_iter(charts.filter(|chart| !repository.is_claimed(&chart.path))) {
         found.releases.extend(unnamed(repository, chart, purpose).into_iter().filter(is_user));
     }
@@ -77,16 +84,25 @@ fn is_listing(file: &File) -> bool {
     file.documents().first().is_some_and(|document| is_release_file(&file.path, document))
 }
 
-fn declared(repository: &Repository<'_>, file: &File, diagnostics: &mut Vec<Diagnostic>) -> Vec<Planned> {
-    let mut findings = Findings::default();
-    let mut releases = Vec::new();
+struct Declared {
+    releases: Vec<Planned>,
+    /// Faults of the file itself.
+    diagnostics: Vec<Diagnostic>,
+}
 
-    for document in file.documents() {
+fn declared_in(repository: &Repository<'_>, files: &[Arc<File>]) -> impl Iterator<Item = Declared> {
+    in_parallel(files, |file| declared(repository, file))
+}
+
+fn declared(repository: &Repository<'_>, file: &File) -> Declared {
+    let mut findings = Findings::default();
+    let (mut releases, mut diagnostics) = (Vec::new(), Vec::new());
+    for document in file.objects() {
         let group = text(document, "apiVersion");
         releases.extend(match text(document, "kind") {
             "HelmRelease" if group.starts_with(flux::GROUP) => flux::plan(repository, file, document),
             "Application" if group.starts_with(argo::GROUP) => {
-                argo::plan(repository, file, document, document, &Stack::new(file))
+                argo::plan(repository, file, &argo::Application::written(document), &Stack::new(file))
             }
             "ApplicationSet" if group.starts_with(argo::GROUP) => application_set::plan(repository, file, document),
             _ if is_kustomization(&file.path) => helm_charts::plan(repository, file, document),
@@ -106,7 +122,7 @@ fn declared(repository: &Repository<'_>, file: &File, diagnostics: &mut Vec<Diag
     if !releases.is_empty() {
         diagnostics.extend(locate(file, &Node::default(), file.text.findings.clone()));
     }
-    releases
+    Declared { releases, diagnostics }
 }
 
 fn listed(repository: &Repository<'_>, file: &File, document: &Node, findings: &mut Findings) -> Vec<Planned> {

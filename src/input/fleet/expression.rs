@@ -1,20 +1,68 @@
 //! The `{{ }}` expressions of an ApplicationSet: parameters, and the few Go template functions that pick among them.
 
-use crate::yaml::Node;
+use crate::yaml::{Node, Value};
 
 const MOST_PARENTHESES: usize = 16;
 
+/// Expands the texts and the keys of a tree. What was text stays text.
+pub(super) fn fill(node: &mut Node, parameters: &Node, is_go: bool) {
+    match &mut node.value {
+        Value::Scalar(scalar) if scalar.text.contains("{{") => {
+            (scalar.text, scalar.plain) = (expand(&scalar.text, parameters, is_go).into(), false);
+        }
+        Value::List(items) => items.iter_mut().for_each(|item| fill(item, parameters, is_go)),
+        Value::Map(map) => {
+            for mut entry in std::mem::take(&mut map.0) {
+                fill(&mut entry.node, parameters, is_go);
+                if entry.key.contains("{{") {
+                    entry.key = expand(&entry.key, parameters, is_go).into();
+                }
+                map.put(entry);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// By its name without Go templates, where the keys of a nested one are joined by dots.
+pub(super) fn parameter<'a>(parameters: &'a Node, name: &str) -> Option<&'a Node> {
+    let step = |node: &'a Node, key: &str| node.get(key).or_else(|| node.items().get(key.parse::<usize>().ok()?));
+    let below = |(at, _)| parameter(step(parameters, &name[..at])?, &name[at + 1..]);
+    step(parameters, name).or_else(|| name.match_indices('.').find_map(below))
+}
+
+/// As Go prints it, to which every number is a float. `None` where that may be an exponent or another base.
+pub(super) fn printed(value: &Node) -> Option<String> {
+    let scalar = value.as_scalar()?;
+    let (text, digits) = (scalar.text.as_str(), scalar.text.trim_start_matches(['+', '-']));
+    let is_numeric = scalar.plain && digits.starts_with(|first: char| first.is_ascii_digit());
+    match (value.as_bool().filter(|_| scalar.plain), text.parse::<f64>().ok().filter(|_| is_numeric)) {
+        (Some(flag), _) => Some(flag.to_string()),
+        (_, Some(number)) => {
+            let is_octal = digits.len() > 1 && digits.starts_with('0') && !digits.contains('.');
+            (!is_octal && (number == 0.0 || (1e-4..1e6).contains(&number.abs()))).then(|| number.to_string())
+        }
+        _ => Some(text.to_owned()),
+    }
+}
+
+/// As a part of an object's name.
+pub(super) fn normalised(name: &str) -> String {
+    let name = name.to_lowercase().replace(|it: char| !it.is_ascii_alphanumeric() && it != '.', "-");
+    name.trim_matches(['-', '.']).to_owned()
+}
+
 /// An expression that cannot be worked out stays, and so remains an unknown.
-pub(super) fn expand(text: &str, parameters: &Node, is_go: bool) -> String {
+fn expand(text: &str, parameters: &Node, is_go: bool) -> String {
     let mut parts = text.split("{{");
     let mut expanded = parts.next().unwrap_or_default().to_owned();
     for part in parts {
         let value = part.split_once("}}").and_then(|(expression, rest)| {
             let value = match is_go {
                 true => evaluate(expression, parameters),
-                false => parameters.get(expression.trim()).or(parameters.dig(expression.trim())).cloned(),
+                false => parameter(parameters, expression.trim()).cloned(),
             };
-            Some([value?.as_str()?, rest].concat())
+            Some(printed(&value?)? + rest)
         });
         expanded += &value.unwrap_or_else(|| ["{{", part].concat());
     }
@@ -96,14 +144,16 @@ fn call(function: &str, arguments: &[Node]) -> Option<Node> {
     };
     Some(match (function, arguments) {
         ("default", [default, value]) => {
-            let is_zero = value.as_scalar().is_some_and(|it| it.plain && matches!(it.text.as_str(), "0" | "false"));
+            let is_plain = value.as_scalar().is_some_and(|it| it.plain);
+            let is_zero = is_plain && matches!(printed(value).as_deref(), Some("0" | "false"));
             (if value.is_empty() || is_zero { default } else { value }).clone()
         }
         ("dig", [keys @ .., default, from]) => descend(from, keys).unwrap_or_else(|| default.clone()),
         ("index", [from, keys @ ..]) => descend(from, keys).unwrap_or_default(),
-        ("toString", [value]) => Node::text(value.as_str()?),
+        ("toString", [value]) => Node::text(printed(value)?),
+        ("normalize", [value]) => Node::text(normalised(value.as_str()?)),
         ("lower", [value]) => Node::text(value.as_str()?.to_lowercase()),
-        ("quote", [value]) => Node::text(serde_json::to_string(value.as_str()?).ok()?),
+        ("quote", [value]) => Node::text(serde_json::to_string(&printed(value)?).ok()?),
         _ => return None,
     })
 }

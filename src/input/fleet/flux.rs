@@ -7,13 +7,12 @@ use super::recognise::{has_cluster_name, is_cluster_chart, is_values, names_the_
 use super::repository::{File, Repository};
 use super::stack::Stack;
 use super::umbrella::VALUES_FILE;
-use super::values_from::{named, values};
+use super::values_from::values;
 use crate::input::Placeholder;
 use crate::manifest::names::short_digest;
 use crate::yaml::{Node, Span};
 
 pub(super) const GROUP: &str = "helm.toolkit.fluxcd.io/";
-const NO_SUBSTITUTION: &str = "kustomize.toolkit.fluxcd.io/substitute";
 const LONGEST_NAME: usize = 53;
 
 pub(super) fn plan(repository: &Repository<'_>, file: &File, release: &Node) -> Vec<Planned> {
@@ -36,9 +35,9 @@ pub(super) fn plan(repository: &Repository<'_>, file: &File, release: &Node) -> 
     if let Some(entry) = spec.entries().iter().find(|entry| entry.key == "postRenderers" && !entry.node.is_empty()) {
         stack.alter(entry.key_span, "a post-renderer changes the chart's objects");
     }
-    let mut marks = ["metadata.labels", "metadata.annotations"].into_iter().filter_map(|marks| release.dig(marks));
-    if marks.any(|marks| marks.get(NO_SUBSTITUTION).and_then(Node::as_str) == Some("disabled")) {
-        stack.layers.unknowns.placeholders.retain(|form| *form != Placeholder::Variable);
+    if let Some(entry) = spec.entries().iter().find(|entry| entry.key == "commonMetadata" && !entry.node.is_empty()) {
+        let help = "list the release in pgkube.yaml, with these as `cluster.additionalLabels` or `overrides`";
+        stack.refuse(entry.key_span, "Flux adds these to the chart's objects", help);
     }
 
     let (target, given) = (filled(spec, "targetNamespace"), filled(spec, "releaseName"));
@@ -51,7 +50,7 @@ pub(super) fn plan(repository: &Repository<'_>, file: &File, release: &Node) -> 
     let mut carried = Carried {
         namespace: target.or(imposed.map(|(_, namespace)| namespace)).or(filled(release, "metadata.namespace")),
         labels: release.dig("metadata.labels"),
-        destination: spec.dig_str("kubeConfig.secretRef.name"),
+        destination: spec.dig_str("kubeConfig.secretRef.name").or(spec.dig_str("kubeConfig.configMapRef.name")),
         ..Carried::new(file, given.or(filled(release, "metadata.name")), stack)
     };
     if let (None, Some(target)) = (given, target.and_then(Node::as_str)) {
@@ -114,7 +113,7 @@ fn chart(repository: &Repository<'_>, file: &File, release: &Node, values: &Node
     let spec = release.get("spec")?;
     if !names_a_chart(spec) {
         let name = text(release, "metadata.name");
-        let mut bases = repository.objects("HelmRelease").filter(|(_, base)| text(base, "metadata.name") == name);
+        let mut bases = repository.named("HelmRelease", name);
         let (file, base) = bases.find(|(_, base)| base.get("spec").is_some_and(names_a_chart))?;
         return chart(repository, file, base, base.dig("spec.values").unwrap_or(values)).filter(|_| !values.is_empty());
     }
@@ -132,6 +131,6 @@ fn chart(repository: &Repository<'_>, file: &File, release: &Node, values: &Node
 /// The source that a reference means: of several with its name, that in the nearest folder.
 fn source<'a>(repository: &'a Repository<'_>, file: &File, reference: &'a Node) -> Option<&'a Node> {
     let nearness = |other: &File| file.path.iter().zip(&other.path).take_while(|(one, other)| one == other).count();
-    let all = named(repository, text(reference, "kind"), text(reference, "name"), None);
+    let all = repository.named(text(reference, "kind"), text(reference, "name"));
     all.max_by_key(|(holder, _)| nearness(holder)).map(|(_, source)| source)
 }

@@ -2,6 +2,7 @@
 
 use super::carried::{Carried, Chart};
 use super::fields::{filled, items, text};
+use super::in_parallel;
 use super::paths::beside;
 use super::planned::Planned;
 use super::recognise::is_cluster_chart;
@@ -45,5 +46,5 @@ pub(super) fn plan(repository: &Repository<'_>, file: &File, kustomization: &Nod
         let namespace = filled(kustomization, "namespace").or(filled(entry, "namespace"));
         Carried { namespace, ..Carried::new(file, filled(entry, "releaseName"), stack) }.plan(repository, &chart)
     };
-    items(kustomization, "helmCharts").iter().flat_map(plan_one).collect()
+    in_parallel(items(kustomization, "helmCharts"), plan_one).flatten().collect()
 }

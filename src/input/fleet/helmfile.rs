@@ -2,12 +2,13 @@
 
 use super::carried::{Carried, Chart};
 use super::fields::{filled, items, text};
+use super::in_parallel;
 use super::paths::beside;
 use super::planned::Planned;
 use super::recognise::is_cluster_chart;
 use super::repository::{CHART_FILE, File, Repository};
-use super::stack::Stack;
-use crate::input::SetKind;
+use super::stack::{Stack, escaped};
+use crate::input::{Placeholder, SetKind};
 use crate::yaml::Node;
 
 pub(super) fn plan(repository: &Repository<'_>, file: &File, helmfile: &Node) -> Vec<Planned> {
@@ -33,7 +34,7 @@ pub(super) fn plan(repository: &Repository<'_>, file: &File, helmfile: &Node) ->
         };
         carried.plan(repository, &chart)
     };
-    items(helmfile, "releases").iter().flat_map(plan_one).collect()
+    in_parallel(items(helmfile, "releases"), plan_one).flatten().collect()
 }
 
 fn values(repository: &Repository<'_>, file: &File, release: &Node) -> Stack {
@@ -53,7 +54,8 @@ fn values(repository: &Repository<'_>, file: &File, release: &Node) -> Stack {
     for (key, kind) in [("set", SetKind::Typed), ("setString", SetKind::String)] {
         for item in items(release, key) {
             match item.get("value").and_then(|value| Some((value.as_str()?, value.span))) {
-                Some((value, span)) => stack.set(kind, text(item, "name"), value, span),
+                Some((value, span)) if Placeholder::any_in(value) => stack.set_text(text(item, "name"), value, span),
+                Some((value, span)) => stack.set(kind, text(item, "name"), &escaped(value, &[',', '{', '}']), span),
                 None => stack.set_unknown(text(item, "name"), item.span, "only helmfile can read this value"),
             }
         }

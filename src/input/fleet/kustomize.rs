@@ -6,18 +6,17 @@ use std::sync::Arc;
 
 use super::carried::from_the_top;
 use super::fields::{filled, items, text};
+use super::patch::Patch;
 use super::paths::{beside, folder_of, tidy};
 use super::recognise::is_kustomization;
 use super::repository::{File, Repository};
-use crate::yaml::{Node, Source, Span, parse};
-
-/// A patch on a carrier that has none of these leaves the release as it is.
-const RELEASE_KEYS: [&str; 7] =
-    ["values", "valueFiles", "parameters", "fileParameters", "postRenderers", "releaseName", "targetNamespace"];
+use crate::yaml::Node;
 
 pub(super) struct Kustomizations {
-    /// In order.
-    files: Vec<Arc<File>>,
+    /// By their folder.
+    files: HashMap<PathBuf, Arc<File>>,
+    /// Those that generate a ConfigMap or a Secret, by its name.
+    generating: HashMap<String, Vec<Arc<File>>>,
     builds: Vec<Build>,
     /// For each file, the positions of the builds that take it.
     builds_of: HashMap<PathBuf, Vec<usize>>,
@@ -33,36 +32,36 @@ struct Build {
     patches: Vec<Patch>,
     /// A component patches all that is built along with it.
     is_component: bool,
-}
-
-pub(super) struct Patch {
-    pub owner: Arc<File>,
-    pub span: Span,
-    /// The file that holds it, unless it is inline.
-    path: Option<PathBuf>,
-    kind: String,
-    /// Empty for every object of the kind.
-    name: String,
-    sets_values: bool,
+    /// Whether Flux runs its objects through `envsubst`.
+    substitutes: bool,
 }
 
 impl Kustomizations {
     pub(super) fn of(repository: &Repository<'_>) -> Self {
-        let paths = repository.listing().iter().filter(|path| is_kustomization(path));
-        let files = paths.filter_map(|path| repository.existing(path)).collect();
-        let mut all = Self { files, builds: Vec::new(), builds_of: HashMap::new() };
-        let build = |owner: &Arc<File>, settings: &Node, namespace: &str, roots: Vec<PathBuf>| {
-            let lists = ["patches", "patchesStrategicMerge", "patchesJson6902"].map(|key| items(settings, key));
-            Build {
-                owner: owner.clone(),
-                inputs: all.inputs(repository, roots),
-                namespace: filled(settings, namespace).cloned(),
-                affix: filled(settings, "namePrefix").or(filled(settings, "nameSuffix")).cloned(),
-                patches: lists.into_iter().flatten().flat_map(|entry| Patch::read(repository, owner, entry)).collect(),
-                is_component: text(settings, "kind") == "Component",
-            }
+        let paths = repository.listing().iter().map(PathBuf::as_path).filter(|path| is_kustomization(path));
+        let files = Vec::from_iter(repository.read_all(&Vec::from_iter(paths), |_, _| true).into_iter().flatten());
+        let mut all = Self {
+            files: files.iter().rev().map(|file| (folder_of(&file.path).to_owned(), file.clone())).collect(),
+            generating: HashMap::new(),
+            builds: Vec::new(),
+            builds_of: HashMap::new(),
         };
-        let own = all.files.iter().filter_map(|file| {
+        for file in &files {
+            let generators = ["ConfigMap", "Secret"].into_iter().flat_map(|kind| generators_in(file, kind));
+            for name in HashSet::<&str>::from_iter(generators.map(|generator| text(generator, "name"))) {
+                all.generating.entry(name.to_owned()).or_default().push(file.clone());
+            }
+        }
+        let build = |owner: &Arc<File>, settings: &Node, namespace: &str, roots: Vec<PathBuf>| Build {
+            owner: owner.clone(),
+            inputs: all.inputs(repository, roots),
+            namespace: filled(settings, namespace).cloned(),
+            affix: filled(settings, "namePrefix").or(filled(settings, "nameSuffix")).cloned(),
+            patches: Patch::all(repository, owner, settings),
+            substitutes: filled(settings, "postBuild").is_some(),
+            is_component: text(settings, "kind") == "Component",
+        };
+        let own = files.iter().filter_map(|file| {
             Some(build(file, file.documents().first()?, "namespace", vec![folder_of(&file.path).into()]))
         });
         let of_flux = repository.objects("Kustomization").filter_map(|(file, object)| {
@@ -86,7 +85,7 @@ impl Kustomizations {
             if !inputs.insert(path.clone()) {
                 continue;
             }
-            if let Some(file) = self.in_folder(&path) {
+            if let Some(file) = self.files.get(&path) {
                 let lists = file
                     .documents()
                     .iter()
@@ -102,42 +101,34 @@ impl Kustomizations {
         inputs
     }
 
-    fn in_folder(&self, folder: &Path) -> Option<&Arc<File>> {
-        let names = ["kustomization.yaml", "kustomization.yml"].map(|name| folder.join(name));
-        names.iter().find_map(|name| Some(&self.files[self.files.binary_search_by(|file| file.path.cmp(name)).ok()?]))
-    }
-
     fn building(&self, path: &Path) -> impl Iterator<Item = &Build> + use<'_> {
         self.builds_of.get(path).into_iter().flatten().map(|&position| &self.builds[position])
     }
 
-    pub(super) fn files(&self) -> &[Arc<File>] {
-        &self.files
+    /// The generators of a ConfigMap or a Secret.
+    pub(super) fn generators<'a>(
+        &'a self,
+        kind: &'a str,
+        name: &'a str,
+    ) -> impl Iterator<Item = (&'a Arc<File>, &'a Node)> {
+        let owners = self.generating.get(name).into_iter().flatten();
+        let all = owners.flat_map(move |owner| generators_in(owner, kind).iter().map(move |it| (owner, it)));
+        all.filter(move |(_, generator)| text(generator, "name") == name)
     }
 
-    /// The kustomizations in the folder of `file`, and in any build that takes it.
-    pub(super) fn around(&self, file: &File) -> Vec<&Arc<File>> {
-        let inputs = self.building(&file.path).flat_map(|build| &build.inputs).filter(|path| is_kustomization(path));
-        let mut around = Vec::from_iter(inputs.chain([&file.path]).filter_map(|path| self.in_folder(folder_of(path))));
-        around.sort_by_key(|file| &file.path);
-        around.dedup_by_key(|file| &file.path);
-        around
+    /// Whether Flux substitutes variables in the objects of a file.
+    pub(super) fn substitutes_in(&self, path: &Path) -> bool {
+        self.building(path).any(|build| build.substitutes)
     }
 
     pub(super) fn is_patch(&self, path: &Path) -> bool {
         self.builds.iter().flat_map(|build| &build.patches).any(|patch| patch.path.as_deref() == Some(path))
     }
 
-    /// A patch that may change an object of `file`. That of a carrier counts only if it touches the release.
+    /// A patch that may change an object of `file`.
     pub(super) fn patch_on(&self, file: &File, object: &Node) -> Option<&Patch> {
         let (kind, name) = (text(object, "kind"), text(object, "metadata.name"));
-        let fits = |patch: &&Patch| {
-            let is_pattern = patch.name.contains(['*', '|', '$']);
-            let is_carrier = matches!(kind, "HelmRelease" | "Application");
-            (patch.kind == kind || (patch.kind.is_empty() && is_carrier))
-                && (patch.name.is_empty() || patch.name == name || is_pattern)
-                && (patch.sets_values || !is_carrier)
-        };
+        let fits = |patch: &&Patch| patch.fits(kind, name);
         let reaches =
             |build: &Build| build.inputs.contains(&file.path) || build.is_component && self.joins(file, &build.owner);
         self.builds.iter().find_map(|build| build.patches.iter().find(fits).filter(|_| reaches(build)))
@@ -159,8 +150,7 @@ impl Kustomizations {
 
     /// A setting that gives the objects of a file other names.
     pub(super) fn renaming(&self, path: &Path) -> Option<(&Arc<File>, &Node)> {
-        let affixes = self.builds.iter().filter(|build| build.affix.is_some() && build.inputs.contains(path));
-        affixes.filter_map(|build| Some((&build.owner, build.affix.as_ref()?))).next()
+        self.building(path).find_map(|build| Some((&build.owner, build.affix.as_ref()?)))
     }
 
     /// Whether two files are in one folder, or some build takes both.
@@ -170,24 +160,7 @@ impl Kustomizations {
     }
 }
 
-impl Patch {
-    fn read(repository: &Repository<'_>, owner: &Arc<File>, entry: &Node) -> Vec<Patch> {
-        let name = entry.as_str().filter(|text| !text.contains('\n')).or(entry.dig_str("path"));
-        let path = name.map(|name| beside(&owner.path, name));
-        let body = path.as_ref().and_then(|path| repository.text_of(path));
-        let body = body.as_deref().or(entry.as_str()).unwrap_or(text(entry, "patch"));
-        let patch = |kind: &str, name: &str| Patch {
-            owner: owner.clone(),
-            span: entry.entries().first().map_or(entry.span, |first| first.key_span),
-            path: path.clone(),
-            kind: kind.to_owned(),
-            name: name.to_owned(),
-            sets_values: RELEASE_KEYS.iter().any(|key| body.contains(key)),
-        };
-        if let Some(target) = entry.get("target") {
-            return vec![patch(text(target, "kind"), text(target, "name"))];
-        }
-        let documents = parse(&Source::new("", body)).unwrap_or_default().documents;
-        documents.iter().map(|document| patch(text(document, "kind"), text(document, "metadata.name"))).collect()
-    }
+fn generators_in<'a>(kustomization: &'a File, kind: &str) -> &'a [Node] {
+    let list = if kind == "Secret" { "secretGenerator" } else { "configMapGenerator" };
+    kustomization.documents().first().map_or(&[], |settings| items(settings, list))
 }

@@ -31,9 +31,7 @@ pub(super) fn add(repository: &Repository<'_>, named: &[Named], found: &mut Foun
         }
         let is_values = file.documents().iter().any(is_values) || has_values_modeline(source);
         let is_manifest = |api_version: &str| MANIFEST_GROUPS.iter().any(|group| api_version.starts_with(group));
-        let objects =
-            file.documents().iter().flat_map(|it| it.get("items").map_or(std::slice::from_ref(it), Node::items));
-        let objects = Vec::from_iter(objects.filter(|object| is_manifest(text(object, "apiVersion"))));
+        let objects = Vec::from_iter(file.objects().filter(|object| is_manifest(text(object, "apiVersion"))));
         let has_manifests = || source.lines().filter_map(|line| line.strip_prefix("apiVersion: ")).any(is_manifest);
         let is_broken = is_broken(&file) && (reads_like_values(source) || has_manifests());
         if !(is_values || is_broken || !objects.is_empty()) || repository.chart_around(&file.path).is_some() {

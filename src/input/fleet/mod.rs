@@ -2,15 +2,21 @@
 
 mod application_set;
 mod argo;
+mod argo_values;
+mod argo_variables;
 mod carried;
 mod discovery;
 mod expression;
 mod fields;
 mod flux;
+mod generators;
+mod glob;
 mod helm_charts;
 mod helmfile;
+mod index;
 mod kustomize;
 mod loose;
+mod patch;
 mod paths;
 mod planned;
 mod recognise;
@@ -19,6 +25,7 @@ mod repository;
 mod selection;
 mod spans;
 mod stack;
+mod substitution;
 mod umbrella;
 mod values_from;
 
@@ -26,13 +33,15 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
+pub use paths::is_yaml;
 pub use planned::{Layer, Planned, UNNAMED, ValuesFile};
+use rayon::prelude::*;
 pub use release_file::{RELEASE_FILE, ReleaseFile};
 pub use selection::Selector;
 
 use super::{FileKind, Files, Placeholder, Text, Unreadable};
 use crate::diagnostic::Diagnostic;
-use paths::{folder_of, is_yaml, tidy};
+use paths::{folder_of, tidy};
 use repository::{CHART_FILE, Reader, Repository};
 use stack::Stack;
 
@@ -87,7 +96,8 @@ pub fn find(files: &dyn Files, paths: &[PathBuf], purpose: Purpose) -> Result<Fo
     }
     let mut all = Found::default();
     for (root, named) in by_root {
-        let found = discovery::discover(&Repository::new(disk, root), &named, purpose)?;
+        let given = named.iter().filter(|it| it.is_given).map(|it| it.path.clone()).collect();
+        let found = discovery::discover(&Repository::new(disk, root, given), &named, purpose)?;
         all.releases.extend(found.releases);
         all.bystanders.extend(found.bystanders);
         all.manifests.extend(found.manifests);
@@ -103,12 +113,20 @@ pub fn find(files: &dyn Files, paths: &[PathBuf], purpose: Purpose) -> Result<Fo
 pub fn in_chart(files: &dyn Files, folder: &Path, release: &Planned) -> Result<Vec<Planned>, Unreadable> {
     let current = current_folder()?;
     let folder = tidy(&current.join(folder));
-    let repository = Repository::new(Reader { files, current: &current }, folder.clone());
+    let repository = Repository::new(Reader { files, current: &current }, folder.clone(), Vec::new());
     repository.read(&folder.join(CHART_FILE))?;
     let mut stack = Stack { layers: release.input(files)?.layers, ..Default::default() };
     stack.layers.unknowns.placeholders.push(Placeholder::Secret);
     let instances = umbrella::instances(&repository, &folder, stack);
     Ok(instances.into_iter().map(|(alias, stack)| release.with_values(alias, stack)).collect())
+}
+
+/// The results in order. A few items start no thread.
+fn in_parallel<I: Sync, T: Send>(items: &[I], work: impl Fn(&I) -> T + Sync + Send) -> impl Iterator<Item = T> {
+    const FEW: usize = 8;
+    let results: Vec<_> =
+        if items.len() < FEW { items.iter().map(work).collect() } else { items.par_iter().map(work).collect() };
+    results.into_iter()
 }
 
 fn current_folder() -> Result<PathBuf, Unreadable> {

@@ -33,34 +33,12 @@ pub(super) fn seen_from(folder: &Path, path: &Path) -> PathBuf {
     if way.as_os_str().is_empty() { ".".into() } else { way }
 }
 
-pub(super) fn is_yaml(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "yaml" || extension == "yml")
+pub fn is_yaml(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| ["yaml", "yml"].iter().any(|it| extension.eq_ignore_ascii_case(it)))
 }
 
 pub(super) fn name_of(path: &Path) -> &str {
     path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
-}
-
-/// `*` stands for any text within one name, and `**` for any number of folders.
-pub(super) fn fits(pattern: &Path, path: &Path) -> bool {
-    fn parts(pattern: &[&str], path: &[&str]) -> bool {
-        match (pattern, path) {
-            (["**", rest @ ..], _) => (0..=path.len()).any(|skipped| parts(rest, &path[skipped..])),
-            ([glob, pattern @ ..], [name, path @ ..]) => name_fits(glob, name) && parts(pattern, path),
-            _ => pattern.is_empty() && path.is_empty(),
-        }
-    }
-    fn names(path: &Path) -> Vec<&str> {
-        path.iter().filter_map(|name| name.to_str()).collect()
-    }
-    parts(&names(pattern), &names(path))
-}
-
-fn name_fits(glob: &str, name: &str) -> bool {
-    let Some((start, rest)) = glob.split_once('*') else { return glob == name };
-    let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let inner = name.strip_prefix(start).and_then(|name| name.strip_suffix(end));
-    inner.and_then(|inner| middle.split('*').try_fold(inner, |left, part| Some(left.split_once(part)?.1))).is_some()
 }
 
 #[cfg(test)]
@@ -71,19 +49,6 @@ mod tests {
     fn a_path_is_shown_from_the_current_folder() {
         for (path, shown) in [("/a/b/c", "c"), ("/a/b", "."), ("/a/x/y", "../x/y"), ("/z/y", "/z/y")] {
             assert_eq!(seen_from("/a/b".as_ref(), path.as_ref()), Path::new(shown));
-        }
-    }
-
-    #[test]
-    fn a_star_stays_within_one_name() {
-        for (pattern, path, expected) in [
-            ("apps/*", "apps/db", true),
-            ("apps/*", "apps/db/x", false),
-            ("**/v*-*.yaml", "a/b/values-prod.yaml", true),
-            ("**/v*-*.yaml", "values.yaml", false),
-            ("a*a", "a", false),
-        ] {
-            assert_eq!(fits(pattern.as_ref(), path.as_ref()), expected, "{pattern} {path}");
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use super::repository::File;
 use super::stack::Stack;
 use crate::input::{Files, Input, Layers, SetKind, Text, Unreadable};
 use crate::release::Identity;
@@ -46,7 +47,12 @@ pub enum Layer {
     Flag(SetKind, String),
     /// All that a carrier gives. It replaces the layers below it.
     Merged(Arc<Layers>),
+    /// It goes under the layers before it.
+    Beneath(ChartDefaults),
 }
+
+#[derive(Debug, Clone)]
+pub struct ChartDefaults(Arc<File>);
 
 #[derive(Debug)]
 pub struct ValuesFile {
@@ -81,15 +87,30 @@ impl Planned {
                 Layer::Inline(values) => layers.add_node(Node::clone(values)),
                 Layer::Flag(kind, argument) => layers.set(*kind, argument, files)?,
                 Layer::Merged(merged) => layers = Layers::clone(merged),
+                Layer::Beneath(ChartDefaults(file)) => layers = Stack { layers, ..Stack::default() }.over(file).layers,
             }
         }
         layers.unknowns.are_tolerated = self.tolerates_unknowns;
         Ok(Input { identity: self.identity.clone(), layers })
     }
 
-    pub(super) fn with_values(&self, alias: Option<String>, Stack { layers, reads, .. }: Stack) -> Planned {
+    /// Without those of its own files whose text does not matter, to spare them the parser.
+    pub fn only_files_that(&self, files: &dyn Files, matter: impl Fn(&str) -> bool) -> Planned {
+        let is_kept = |layer: &&Layer| match layer {
+            Layer::File(file) if Arc::strong_count(file) == 1 => {
+                files.read(&file.path).ok().is_none_or(|bytes| matter(&encoding_rs::UTF_8.decode(&bytes).0))
+            }
+            _ => true,
+        };
+        let layers = self.layers.iter().filter(is_kept).cloned().collect();
+        Planned { identity: self.identity.clone(), layers, ..Planned::default() }
+    }
+
+    pub(super) fn with_values(&self, alias: Option<String>, Stack { layers, reads, beneath, .. }: Stack) -> Planned {
         let identity = Identity { alias, ..self.identity.clone() };
-        Planned { identity, layers: vec![Layer::Merged(Arc::new(layers))], reads, ..self.clone() }
+        let beneath = beneath.map(|file| Layer::Beneath(ChartDefaults(file)));
+        let layers = std::iter::once(Layer::Merged(Arc::new(layers))).chain(beneath).collect();
+        Planned { identity, layers, reads, ..self.clone() }
     }
 
     /// The Kubernetes cluster that it is for, if it names one.

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use super::fields::text;
 use super::paths::{is_yaml, name_of};
 use super::repository::{CHART_FILE, File};
-use super::{Purpose, RELEASE_FILE};
+use super::{Purpose, RELEASE_FILE, argo, flux};
 use crate::diagnostic::Place;
 use crate::input::{Placeholder, Text};
 use crate::yaml::Node;
@@ -91,29 +92,32 @@ const TELLING_KEYS: [(&str, &[&str]); 11] = [
 
 pub(super) const MANIFEST_GROUPS: [&str; 2] = ["postgresql.cnpg.io/", "barmancloud.cnpg.io/"];
 
+pub(super) const KUSTOMIZATION_FILES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+
 pub(super) fn is_kustomization(path: &Path) -> bool {
-    matches!(name_of(path), "kustomization.yaml" | "kustomization.yml")
+    KUSTOMIZATION_FILES.contains(&name_of(path))
 }
 
 /// A quick look at the text, to spare most files the parser.
 pub(super) fn may_declare(path: &Path, text: &str) -> bool {
+    let is_after_key = |rest: &str| rest.trim_start_matches(['"', '\'', ' ']).starts_with(':');
+    let lists_releases = || text.contains("releases") && text.split("releases").skip(1).any(is_after_key);
+    let is_carrier = || ["HelmRelease", "argoproj.io/v1alpha1", "helmCharts"].iter().any(|word| text.contains(word));
     name_of(path) == CHART_FILE
         || has_release_file_name(path)
-        || ["HelmRelease", "argoproj.io/v1alpha1", "releases", "helmCharts"].iter().any(|word| text.contains(word))
-            && !text.contains("\nkind: CustomResourceDefinition")
+        || (is_carrier() || lists_releases()) && !holds_definitions(text)
 }
 
-/// Whether it may declare a release, or hold what one refers to.
-pub(super) fn may_matter(path: &Path, text: &str) -> bool {
-    let kinds = [
-        "kind: ConfigMap",
-        "kind: Secret",
-        "kind: HelmRepository",
-        "kind: OCIRepository",
-        "kind: HelmChart",
-        "kustomize.toolkit.fluxcd.io/v",
-    ];
-    may_declare(path, text) || is_kustomization(path) || kinds.iter().any(|kind| text.contains(kind))
+/// Such a file is large, and names kinds of which it holds no object.
+pub(super) fn holds_definitions(text: &str) -> bool {
+    text.contains("\nkind: CustomResourceDefinition")
+}
+
+/// Whether it holds only Kubernetes objects from which no other file's release takes anything.
+pub(super) fn stands_alone(file: &File) -> bool {
+    let groups = MANIFEST_GROUPS.iter().chain(&[flux::GROUP, argo::GROUP, "monitoring.coreos.com/"]);
+    let is_own = |object: &Node| groups.clone().any(|group| text(object, "apiVersion").starts_with(group));
+    !file.documents().is_empty() && file.objects().all(|object| object.is_null() || is_own(object))
 }
 
 pub(super) fn may_be_checked(_: &Path, text: &str) -> bool {
@@ -122,8 +126,8 @@ pub(super) fn may_be_checked(_: &Path, text: &str) -> bool {
 }
 
 fn has_release_file_name(path: &Path) -> bool {
-    let name = name_of(path).replace(".yml", ".yaml");
-    name == RELEASE_FILE || name.ends_with(".pgkube.yaml")
+    let stem = path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
+    is_yaml(path) && stem.rsplit('.').next() == RELEASE_FILE.strip_suffix(".yaml")
 }
 
 /// Under any other name, nothing but pgkube's own keys may stand in it: many tools list `releases`.
@@ -192,8 +196,10 @@ pub(super) fn is_broken(file: &File) -> bool {
 /// what is plainly one.
 pub(super) fn reads_like_declaration(path: &Path, text: &str, purpose: Purpose) -> bool {
     let has_line = |start: &str| text.lines().any(|line| line.trim_start_matches([' ', '-']).starts_with(start));
-    let is_carrier = has_line("kind: HelmRelease") || has_line("kind: Application") || name_of(path) == CHART_FILE;
-    let names_the_chart = text.contains("chart: cluster") || text.contains("name: cluster");
+    let names_the_chart = ["chart: cluster", "name: cluster", "/cluster"].iter().any(|words| text.contains(words));
+    let is_carrier = ["kind: HelmRelease", "kind: Application", "helmCharts:"].into_iter().any(has_line)
+        || name_of(path) == CHART_FILE
+        || has_line("releases:") && (names_the_chart || has_line("values:"));
     has_release_file_name(path) && (has_line("releases:") || purpose == Purpose::Render)
         || is_carrier && (purpose == Purpose::Render || names_the_chart && names_the_project(text))
 }
@@ -237,8 +243,16 @@ pub(super) fn has_cluster_name(chart: &str) -> bool {
 }
 
 fn is_near(written: &str, key: &str) -> bool {
+    // One slip leaves all but two letters in place, counted from the two ends. That is far quicker to see.
+    let (one, other) = (written.bytes(), key.bytes());
+    let is_same = |(one, other): &(u8, u8)| one == other;
+    let ahead = one.clone().zip(other.clone()).take_while(is_same).count();
+    let is_alike = ahead + one.rev().zip(other.rev()).take_while(is_same).count() + 2 >= key.len();
     written == key
-        || key.len() > 5 && written.strip_suffix('s') != Some(key) && strsim::damerau_levenshtein(written, key) == 1
+        || is_alike
+            && key.len() > 5
+            && written.strip_suffix('s') != Some(key)
+            && strsim::damerau_levenshtein(written, key) == 1
 }
 
 #[cfg(test)]

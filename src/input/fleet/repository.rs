@@ -1,15 +1,14 @@
 //! The files around those that were named. They are listed and read only when something refers to them.
 
-use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rayon::prelude::*;
 
+use super::index::Index;
 use super::kustomize::Kustomizations;
-use super::paths::{folder_of, is_yaml, name_of, seen_from, tidy};
-use super::recognise::{may_declare, may_matter};
+use super::paths::{folder_of, name_of, seen_from, tidy};
 use crate::input::{FileKind, Files, Text, Unreadable};
 use crate::yaml::Node;
 
@@ -21,12 +20,16 @@ const DEPTH_WITHOUT_GIT: usize = 5;
 pub(super) struct Repository<'a> {
     disk: Reader<'a>,
     pub root: PathBuf,
-    read: RefCell<HashMap<PathBuf, Arc<File>>>,
-    listing: OnceCell<Vec<PathBuf>>,
-    index: OnceCell<Index>,
-    kustomizations: OnceCell<Kustomizations>,
+    /// These need not be listed: one may be ignored, or be standard input.
+    pub given: Vec<PathBuf>,
+    read: Mutex<HashMap<PathBuf, Arc<File>>>,
+    listing: OnceLock<Vec<PathBuf>>,
+    index: OnceLock<Index>,
+    kustomizations: OnceLock<Kustomizations>,
+    /// By the chart's folder.
+    templates: Mutex<HashMap<PathBuf, Arc<str>>>,
     /// The files and charts that something refers to, whichever chart it is for.
-    claimed: RefCell<HashSet<PathBuf>>,
+    claimed: Mutex<HashSet<PathBuf>>,
 }
 
 #[derive(Clone, Copy)]
@@ -35,25 +38,24 @@ pub(super) struct Reader<'a> {
     pub current: &'a Path,
 }
 
+#[derive(Debug)]
 pub(super) struct File {
     pub path: PathBuf,
     /// It has documents beside findings if the faults left it readable.
     pub text: Text,
 }
 
-struct Index {
-    files: Vec<Arc<File>>,
-    /// Positions in `files`, by the kinds of their objects.
-    kinds: HashMap<String, Vec<usize>>,
-}
-
 impl File {
-    pub(super) fn documents(&self) -> &[Node] {
-        &self.text.parsed.documents
+    /// Its documents, with a `List` opened.
+    pub(super) fn objects(&self) -> impl Iterator<Item = &Node> {
+        self.documents().iter().flat_map(|document| match document.dig_str("kind") {
+            Some(kind) if kind.ends_with("List") => document.get("items").map_or(&[][..], Node::items),
+            _ => std::slice::from_ref(document),
+        })
     }
 
-    pub(super) fn of_kind<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Node> {
-        self.documents().iter().filter(move |document| document.dig_str("kind") == Some(kind))
+    pub(super) fn documents(&self) -> &[Node] {
+        &self.text.parsed.documents
     }
 }
 
@@ -80,9 +82,9 @@ impl Reader<'_> {
 }
 
 impl<'a> Repository<'a> {
-    pub(super) fn new(disk: Reader<'a>, root: PathBuf) -> Self {
-        let (read, listing, index, kustomizations, claimed) = Default::default();
-        Self { disk, root, read, listing, index, kustomizations, claimed }
+    pub(super) fn new(disk: Reader<'a>, root: PathBuf, given: Vec<PathBuf>) -> Self {
+        let (read, listing, index, kustomizations, templates, claimed) = Default::default();
+        Self { disk, root, given, read, listing, index, kustomizations, templates, claimed }
     }
 
     pub(super) fn shown(&self, path: &Path) -> PathBuf {
@@ -107,7 +109,7 @@ impl<'a> Repository<'a> {
     }
 
     pub(super) fn existing(&self, path: &Path) -> Option<Arc<File>> {
-        let known = self.read.borrow().get(path).cloned();
+        let known = self.known(path);
         known.or_else(|| self.is_file(path).then(|| self.read(path).ok()).flatten())
     }
 
@@ -115,30 +117,35 @@ impl<'a> Repository<'a> {
         String::from_utf8(self.is_file(path).then(|| self.disk.files.read(&self.shown(path)))?.ok()?).ok()
     }
 
-    /// Those whose text is `wanted`, in order. None is parsed twice, and one alone starts no thread.
+    fn known(&self, path: &Path) -> Option<Arc<File>> {
+        locked(&self.read).get(path).cloned()
+    }
+
+    /// Those whose text is `wanted`, in order. What was parsed is kept.
     pub(super) fn read_all(
         &self,
         paths: &[&Path],
         wanted: impl Fn(&Path, &str) -> bool + Sync,
     ) -> Vec<Result<Arc<File>, Unreadable>> {
-        let (disk, known) = (self.disk, &mut *self.read.borrow_mut());
-        let read = |path: &&Path| match known.get(*path) {
-            Some(file) => wanted(path, &file.text.source.text).then(|| Ok(file.clone())),
-            None => disk.read(path, &wanted).transpose(),
-        };
-        let files: Vec<_> = if paths.len() < 2 {
-            paths.iter().filter_map(read).collect()
-        } else {
-            paths.par_iter().filter_map(read).collect()
-        };
-        known.extend(files.iter().flatten().map(|file| (file.path.clone(), file.clone())));
-        files
+        let keep = |file: Arc<File>| locked(&self.read).entry(file.path.clone()).or_insert(file).clone();
+        for_each_file(paths, |path| match self.known(path) {
+            Some(file) => wanted(path, &file.text.source.text).then_some(Ok(file)),
+            None => self.disk.read(path, &wanted).map(|file| file.map(keep)).transpose(),
+        })
+    }
+
+    /// What `look` sees in the text of each file, which is not parsed.
+    pub(super) fn skim<T: Send>(&self, paths: &[&Path], look: impl Fn(&Path, &str) -> Option<T> + Sync) -> Vec<T> {
+        for_each_file(paths, |path| match self.known(path) {
+            Some(file) => look(path, &file.text.source.text),
+            None => look(path, &encoding_rs::UTF_8.decode(&self.disk.files.read(&self.shown(path)).ok()?).0),
+        })
     }
 
     /// Every file, in order. What cannot be listed refers to nothing.
     pub(super) fn listing(&self) -> &[PathBuf] {
-        let depth = (!self.root.join(".git").exists()).then_some(DEPTH_WITHOUT_GIT);
-        self.listing.get_or_init(|| self.disk.list(&self.root, depth).unwrap_or_default())
+        let depth = || (!self.root.join(".git").exists()).then_some(DEPTH_WITHOUT_GIT);
+        self.listing.get_or_init(|| self.disk.list(&self.root, depth()).unwrap_or_default())
     }
 
     /// The part of the listing that is below a folder.
@@ -148,43 +155,22 @@ impl<'a> Repository<'a> {
         &rest[..rest.partition_point(|path| path.starts_with(folder))]
     }
 
-    pub(super) fn files_in(&self, folder: &Path) -> Vec<PathBuf> {
-        self.disk.list(folder, None).unwrap_or_default()
-    }
-
-    /// The files that may declare a release.
-    pub(super) fn declaring(&self) -> impl Iterator<Item = &Arc<File>> {
-        self.index().files.iter().filter(|file| may_declare(&file.path, &file.text.source.text))
-    }
-
-    pub(super) fn objects<'s>(&'s self, kind: &'s str) -> impl Iterator<Item = (&'s Arc<File>, &'s Node)> {
-        let index = self.index();
-        let files = index.kinds.get(kind).into_iter().flatten().map(|&position| &index.files[position]);
-        files.flat_map(move |file| file.of_kind(kind).map(move |object| (file, object)))
+    /// All the text of a chart's templates and its `Chart.yaml`.
+    pub(super) fn templates_of(&self, chart: &Path) -> Arc<str> {
+        let read = || {
+            let files = self.disk.list(&chart.join("templates"), None).unwrap_or_default();
+            let texts = files.into_iter().chain([chart.join(CHART_FILE)]).filter_map(|path| self.text_of(&path));
+            String::from_iter(texts).into()
+        };
+        locked(&self.templates).entry(chart.to_owned()).or_insert_with(read).clone()
     }
 
     pub(super) fn kustomizations(&self) -> &Kustomizations {
         self.kustomizations.get_or_init(|| Kustomizations::of(self))
     }
 
-    fn index(&self) -> &Index {
-        self.index.get_or_init(|| {
-            // What was named need not be listed: it may be ignored, or be standard input.
-            let named = Vec::from_iter(self.read.borrow().keys().cloned());
-            let mut paths = Vec::from_iter(self.listing().iter().map(PathBuf::as_path).filter(|path| is_yaml(path)));
-            paths.extend(named.iter().map(PathBuf::as_path));
-            paths.sort();
-            paths.dedup();
-            let mut files: Vec<_> = self.read_all(&paths, may_matter).into_iter().flatten().collect();
-            files.retain(|file| !self.is_template(&file.path));
-            let mut kinds = HashMap::<_, Vec<_>>::new();
-            for (position, file) in files.iter().enumerate() {
-                let own =
-                    HashSet::<&str>::from_iter(file.documents().iter().filter_map(|object| object.dig_str("kind")));
-                own.into_iter().for_each(|kind| kinds.entry(kind.to_owned()).or_default().push(position));
-            }
-            Index { files, kinds }
-        })
+    pub(super) fn index(&self) -> &Index {
+        self.index.get_or_init(|| Index::of(self))
     }
 
     /// The folders above `path` up to the top of the repository, nearest first.
@@ -203,10 +189,23 @@ impl<'a> Repository<'a> {
     }
 
     pub(super) fn claim(&self, path: &Path) {
-        self.claimed.borrow_mut().insert(path.to_owned());
+        locked(&self.claimed).insert(path.to_owned());
     }
 
     pub(super) fn is_claimed(&self, path: &Path) -> bool {
-        self.claimed.borrow().contains(path)
+        locked(&self.claimed).contains(path)
     }
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// One file alone starts no thread. Nor does a worker hand files on: it may be filling a `OnceLock`, and while it
+/// waited it could take up a task that asks for the same one.
+fn for_each_file<T: Send>(paths: &[&Path], work: impl Fn(&Path) -> Option<T> + Sync) -> Vec<T> {
+    if paths.len() < 2 || rayon::current_thread_index().is_some() {
+        return paths.iter().filter_map(|path| work(path)).collect();
+    }
+    paths.par_iter().filter_map(|path| work(path)).collect()
 }

@@ -1,6 +1,7 @@
 //! The values that a carrier hands to its chart.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::recognise::is_template;
 use super::repository::File;
@@ -20,6 +21,8 @@ pub(super) struct Stack {
     pub reads: Vec<PathBuf>,
     /// Whether other files have taken the place of the chart's own `values.yaml`.
     pub replaces_defaults: bool,
+    /// The defaults of a local `cluster` chart. They are large and shared, so a release gets its copy only when compiled.
+    pub beneath: Option<Arc<File>>,
 }
 
 impl Stack {
@@ -83,15 +86,20 @@ impl Stack {
         }
     }
 
-    /// As `--set PATH=VALUE`. What it sets is located at `at`.
+    /// As `--set PATH=VALUE`, with its escapes and lists. What it sets is located at `at`.
     pub(super) fn set(&mut self, kind: SetKind, path: &str, value: &str, at: Span) {
+        if Placeholder::any_in(value) { self.set_text(path, value, at) } else { self.assign(kind, path, value, at) }
+    }
+
+    /// The path may have escapes, and the text is taken as it stands.
+    pub(super) fn set_text(&mut self, path: &str, text: &str, at: Span) {
+        self.assign(SetKind::String, path, &escaped(text, &['\\', ',', '{']), at);
+    }
+
+    fn assign(&mut self, kind: SetKind, path: &str, value: &str, at: Span) {
         if Placeholder::any_in(path) {
             return self.hide(at, "the key that this sets is filled in by another tool");
         }
-        let kind = if Placeholder::any_in(value) { SetKind::Literal } else { kind };
-        let is_list = value.starts_with('{') && value.ends_with('}');
-        let is_raw = kind == SetKind::Literal || is_list;
-        let value = if is_raw { value.to_owned() } else { value.replace("\\,", ",").replace(',', "\\,") };
         let (known, before) = (self.layers.sources.clone(), self.layers.findings.0.len());
         // These kinds read no file.
         _ = self.layers.set(kind, &format!("{path}={value}"), &Disk);
@@ -104,7 +112,7 @@ impl Stack {
 
     /// One value that cannot be read.
     pub(super) fn set_unknown(&mut self, path: &str, at: Span, message: impl Into<String>) {
-        self.set(SetKind::Literal, path, UNKNOWN, at);
+        self.set_text(path, UNKNOWN, at);
         self.refuse(at, message, ELSEWHERE);
     }
 
@@ -132,11 +140,9 @@ impl Stack {
         self
     }
 
-    /// What a subchart gets.
-    pub(super) fn within(&self, key: &str) -> Self {
+    /// What a subchart gets. `self` has had its tree taken, and `values` are the subchart's section of that.
+    pub(super) fn within(&self, key: &str, values: Option<&Node>) -> Self {
         let mut inner = self.clone();
-        let values = inner.layers.tree.take(&Path::default().key(key)).map(|entry| entry.node);
-        inner.layers.tree = Node::default();
         // A fault in another chart's section is not this release's.
         inner.layers.findings.0.retain_mut(|finding| match &mut finding.place {
             Place::Text(_, path) if !path.is_root() && finding.rule.id == DUPLICATE_KEY.id => {
@@ -144,7 +150,12 @@ impl Stack {
             }
             _ => true,
         });
-        values.into_iter().for_each(|values| inner.add(values));
+        values.into_iter().for_each(|values| inner.add(values.clone()));
         inner
     }
+}
+
+/// With a backslash before each of `special`.
+pub(super) fn escaped(text: &str, special: &[char]) -> String {
+    text.chars().flat_map(|it| special.contains(&it).then_some('\\').into_iter().chain([it])).collect()
 }

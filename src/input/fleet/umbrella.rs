@@ -43,30 +43,34 @@ fn descend(
     repository.claim(&file.path);
     stack.uses(&file);
     let defaults = repository.existing(&folder.join(VALUES_FILE));
-    if let Some(defaults) = &defaults {
-        repository.claim(&defaults.path);
-        if !stack.replaces_defaults {
-            stack = stack.over(defaults);
-        }
-    }
-    stack.replaces_defaults = false;
+    defaults.iter().for_each(|defaults| repository.claim(&defaults.path));
+    let is_replaced = std::mem::take(&mut stack.replaces_defaults);
+    let beneath = defaults.clone().filter(|_| !is_replaced);
     if is_cluster_chart(text(chart, "name"), "", defaults.as_ref().and_then(|file| file.documents().first())) {
         let whole = defaults.map(|file| file.text.source.span(0..usize::MAX));
         stack.layers.unknowns.vendored_defaults = whole.unwrap_or_default();
-        return vec![(alias.map(str::to_owned), stack)];
+        stack.reads.extend(beneath.iter().map(|file| file.path.clone()));
+        return vec![(alias.map(str::to_owned), Stack { beneath, ..stack })];
     }
+    if items(chart, "dependencies").is_empty() {
+        return Vec::new();
+    }
+    if let Some(defaults) = &beneath {
+        stack = stack.over(defaults);
+    }
+    let tree = std::mem::take(&mut stack.layers.tree);
     let mut found = Vec::new();
-    for dependency in items(chart, "dependencies").iter().filter(|it| is_enabled(it, &stack.layers.tree)) {
+    for dependency in items(chart, "dependencies").iter().filter(|it| is_enabled(it, &tree)) {
         let (key, alias) = (key(dependency), filled(dependency, "alias").and_then(Node::as_str));
-        let values = stack.layers.tree.get(key);
-        let inner = || without_parents_keys(repository, folder, key, stack.within(key));
+        let values = tree.get(key);
+        let inner = || without_parents_keys(repository, folder, key, stack.within(key, values));
         if let Some(part) = local(repository, folder, dependency) {
             let is_last = text(dependency, "name") == "cluster";
             found.extend(descend(
                 repository,
                 &part,
                 alias,
-                if is_last { inner() } else { stack.within(key) },
+                if is_last { inner() } else { stack.within(key, values) },
                 level + 1,
             ));
         } else if is_cluster_chart(text(dependency, "name"), text(dependency, "repository"), values) {
@@ -101,8 +105,7 @@ fn without_parents_keys(repository: &Repository<'_>, folder: &Path, section: &st
     else {
         return stack;
     };
-    let files = repository.files_in(&folder.join("templates")).into_iter().chain([folder.join(CHART_FILE)]);
-    let templates: String = files.filter_map(|path| repository.text_of(&path)).collect();
+    let templates = repository.templates_of(folder);
     // A section whose name has a dash is reached through `index`, and often kept in a variable.
     let is_indexed = templates.contains(&format!(".Values \"{section}\""));
     let is_read = |key: &str| {

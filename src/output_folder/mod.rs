@@ -2,6 +2,8 @@
 //!
 //! Each file starts with a line that holds its own path. A file without one, a copy included, is never touched.
 
+mod commit;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, BufRead, Read};
 use std::path::{Path, PathBuf};
@@ -96,34 +98,6 @@ impl Update {
 
     pub fn removed(&self) -> impl Iterator<Item = PathBuf> {
         self.removals.iter().map(|name| self.folder.join(name))
-    }
-
-    /// Each file is replaced whole, and none goes before all are in place, so a run that is cut short loses nothing.
-    pub fn apply(&self) -> Result<(), Error> {
-        if !self.writes.is_empty() {
-            self.write_all()?;
-        }
-        for path in self.removed() {
-            std::fs::remove_file(&path).map_err(at(&path))?;
-            // This fails at the first folder that still holds something.
-            _ = path.ancestors().skip(1).take_while(|above| *above != self.folder).try_for_each(std::fs::remove_dir);
-        }
-        Ok(())
-    }
-
-    /// All that takes room comes before the first file is replaced, so a full disk leaves no mix of two renders.
-    fn write_all(&self) -> Result<(), Error> {
-        std::fs::create_dir_all(&self.folder).map_err(at(&self.folder))?;
-        let drafts = tempfile::Builder::new().prefix(".pgkube-").tempdir_in(&self.folder).map_err(at(&self.folder))?;
-        let moves = self.written().enumerate().map(|(index, path)| (drafts.path().join(index.to_string()), path));
-        let moves = Vec::from_iter(moves);
-        for ((draft, path), (_, text)) in moves.iter().zip(&self.writes) {
-            std::fs::write(draft, text).map_err(at(path))?;
-        }
-        for folder in moves.iter().filter_map(|(_, path)| path.parent()) {
-            std::fs::create_dir_all(folder).map_err(at(folder))?;
-        }
-        moves.iter().try_for_each(|(draft, path)| std::fs::rename(draft, path).map_err(at(path)))
     }
 }
 

@@ -1,5 +1,8 @@
 //! Values in the files of Flux, Argo CD, Helm, kustomize and helmfile, and finding them in a repository.
 
+mod argo;
+mod flux;
+
 use std::process::Command;
 
 use crate::fleet::{clusters, places};
@@ -426,9 +429,64 @@ fn argo_cd_overrides_a_source_from_files_beside_the_chart() {
     assert_eq!(clusters(&folder, &["db.yaml"]), ["shop/orders-pg 5"]);
 }
 
+/// The annotation `note` of the Cluster that `db.yaml` renders.
+#[track_caller]
+fn note(folder: &Folder) -> serde_json::Value {
+    folder.run(&["render", "db.yaml"]).object("Cluster")["metadata"]["annotations"]["note"].clone()
+}
+
 #[test]
-fn argo_cd_expands_dollar_signs_in_parameters() {
-    let helm = "      parameters: [{name: cluster.annotations.note, value: 'a$$b$none.c$1d$'}]\n";
-    let run = Folder::new().file("db.yaml", application(helm)).run(&["render", "db.yaml"]);
-    assert!(run.stdout.contains("a$b.cd$"), "{run:?}");
+fn helmfile_sets_commas_and_braces_as_text() {
+    let helmfile =
+        "releases: [{name: a, chart: cnpg/cluster, set: [{name: cluster.annotations.note, value: '{a,b}'}]}]\n";
+    assert_eq!(note(&Folder::new().file("db.yaml", helmfile)), "{a,b}");
+}
+
+#[test]
+fn a_helmfile_or_a_kustomization_that_cannot_be_parsed_is_not_left_out() {
+    for (name, broken) in [
+        ("helmfile.yaml", "releases:\n- name: b\n  version: '1'\n\tchart: cnpg/cluster\n".to_owned()),
+        ("kustomization.yaml", format!("helmCharts:\n- name: cluster\n  version: '1'\n\trepo: {CHARTS}\n")),
+    ] {
+        let folder = Folder::new().file("a.yaml", helm_release("")).file(name, broken);
+        assert_eq!(places(&folder, &["."]), [format!("error invalid-yaml {name}:4")]);
+        let run = folder.run(&["render", "."]);
+        assert_eq!((run.code, run.stdout.as_str()), (1, ""));
+    }
+}
+
+#[test]
+fn carriers_are_found_however_they_were_saved() {
+    let release = helm_release("  valuesFrom: [{kind: ConfigMap, name: v}]\n");
+    let exported = format!("apiVersion: v1\nkind: List\nitems:\n- {}", release.replace('\n', "\n  "));
+    let values = r#"{"kind": "ConfigMap", "metadata": {"name": "v"}, "data": {"values.yaml": "nameOverride: pg"}}"#;
+    let folder = Folder::new()
+        .file("DB.YAML", exported)
+        .file("v.yaml", values)
+        .file("Kustomization", "namespace: shop\nresources: [DB.YAML, v.yaml]\n");
+    assert_eq!(clusters(&folder, &["."]), ["shop/db-pg 3"]);
+}
+
+#[test]
+fn many_carriers_keep_their_order_and_their_own_values() {
+    let entries = (1..=40).map(|n| format!("- {{name: h{n}, chart: ./chart, values: [v{}.yaml]}}\n", n % 4 + 1));
+    let mut folder = Folder::new()
+        .file("helmfile.yaml", format!("releases:\n{}", String::from_iter(entries)))
+        .file("chart/Chart.yaml", "name: cluster\n")
+        .file("chart/values.yaml", "nameOverride: pg\ncluster: {instances: 9}\n");
+    for n in 1..=4 {
+        folder = folder.file(&format!("v{n}.yaml"), format!("cluster: {{instances: {n}}}\n"));
+    }
+    for n in 10..50 {
+        let generator = format!("configMapGenerator: [{{name: v, files: [values.yaml=../../v{}.yaml]}}]", n % 4 + 1);
+        folder = folder
+            .file(&format!("apps/{n}/db.yaml"), helm_release("  valuesFrom: [{kind: ConfigMap, name: v}]\n"))
+            .file(
+                &format!("apps/{n}/kustomization.yaml"),
+                format!("namespace: n{n}\nresources: [db.yaml]\n{generator}"),
+            );
+    }
+    let of_flux = (10..50).map(|n| format!("n{n}/db-cluster {}", n % 4 + 1));
+    let expected = Vec::from_iter(of_flux.chain((1..=40).map(|n| format!("/h{n}-pg {}", n % 4 + 1))));
+    assert_eq!(clusters(&folder, &["."]), expected);
 }
