@@ -21,6 +21,8 @@ COMMANDS = {
     "clone": ("clone", 1),
     "archive-wal": ("archive_wal", 1),
     "restore-wal": ("restore_wal", 255),
+    "list-wal": ("list_wal", 1),
+    "pooler-metrics": ("pooler_metrics", 1),
     "backup": ("backups", 1),
 }
 

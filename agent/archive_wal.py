@@ -10,6 +10,7 @@ from .errors import AgentError
 def main(path: str) -> None:
     archive, wal = plan.load()["archive"], Path(path)
     if not archive:
+        paths.SKIPPED_WAL.touch()
         return
     # No backup needs what precedes the first one, and a bootstrap that has to begin again must
     # find the archive empty. Timeline histories are needed later, so they wait.

@@ -4,6 +4,7 @@ import logging
 from datetime import datetime, timezone
 
 from . import archive_claim, barman, paths, patroni_api, plan, postgres
+from .barman import Backup
 from .errors import AgentError
 from .plan import Archive, Schedule, Store
 from .schedule import last_due
@@ -25,7 +26,7 @@ def main(name: str = "") -> None:
 def take(archive: Archive, name: str) -> None:
     log.info("taking backup %s", name)
     options = [*archive["backup_options"], f"--name={name}", f"--host={paths.RUN}", "--user=postgres"]
-    barman.run("backup", archive["store"], options, env={"PGOPTIONS": postgres.SESSION})
+    barman.run("backup", archive["store"], options, env={"PGOPTIONS": postgres.session()})
     log.info("backup %s is complete", name)
 
 
@@ -58,14 +59,20 @@ class Scheduler:
         self.latest: datetime | None = None
         self._store: Store | None = None
 
-    def step(self, archive: Archive, created: datetime) -> None:
+    def step(self, archive: Archive, created: datetime, cut_off: Backup | None) -> None:
+        """`cut_off` is a backup after which the archive has a gap. It must not stay the newest."""
         now = datetime.now(timezone.utc)
-        if archive["store"] == self._store and not owed(archive["schedules"], now, created, self.latest):
+
+        def wanted() -> str | None:
+            is_cut_off = cut_off and (not self.latest or self.latest <= cut_off.begin)
+            return owed(archive["schedules"], now, created, self.latest) or (_name("gap", now) if is_cut_off else None)
+
+        if archive["store"] == self._store and not wanted():
             return
         backups = barman.completed_backups(archive["store"])
         self.latest = max((backup.begin for backup in backups), default=None)
         self._store = archive["store"]
-        if name := owed(archive["schedules"], now, created, self.latest):
+        if name := wanted():
             take(archive, name)
             self.latest = now
             expire(archive)

@@ -1,11 +1,13 @@
 """The barman-cloud programs, and their catalogue of backups."""
 
 import json
+import sys
 from datetime import datetime
 from typing import NamedTuple
 
 from . import files, mounted, paths, process
 from .plan import Store
+from .wal import position
 
 
 class Backup(NamedTuple):
@@ -14,7 +16,8 @@ class Backup(NamedTuple):
     timeline: int
     begin: datetime
     end: datetime
-    end_lsn: str
+    begin_lsn: int
+    end_lsn: int
 
 
 def command(program: str, store: Store, options: list[str], *arguments: str) -> list[str]:
@@ -41,6 +44,13 @@ def is_claimed(store: Store) -> bool:
     return files.holds(paths.ARCHIVE_CLAIM, location(store))
 
 
+def archived(store: Store, segments: list[str]) -> set[str]:
+    """The timeline histories in the archive, and its files in the folders of these segments."""
+    folders = " ".join(sorted({name[:16] for name in segments}))
+    program = [sys.executable, "-m", "agent", "list-wal", *store["options"], store["destination"], store["server"]]
+    return set(process.run(*program, env=environment(store), stdin=folders.encode()).decode().split())
+
+
 def completed_backups(store: Store) -> list[Backup]:
     """Oldest first."""
     listed = json.loads(run("backup-list", store, ["--format", "json"]))["backups_list"]
@@ -51,7 +61,8 @@ def completed_backups(store: Store) -> list[Backup]:
             entry["timeline"],
             datetime.fromisoformat(entry["begin_time_iso"]),
             datetime.fromisoformat(entry["end_time_iso"]),
-            entry["end_xlog"],
+            position(entry["begin_xlog"]),
+            position(entry["end_xlog"]),
         )
         for entry in listed
         if entry["status"] == "DONE"

@@ -26,6 +26,7 @@ FOREIGN_FILES = (
 def begin() -> None:
     files.write(paths.UNFINISHED, b"")
     files.remove(paths.ARCHIVED_TO)  # a volume made from a snapshot has its source's
+    files.remove(paths.SLOTS)
     _discard_wal()
 
 
@@ -80,7 +81,7 @@ def arrange() -> None:
 
 def _move_wal_to_its_volume() -> None:
     """Can be interrupted at any step, and run again."""
-    link, moved = paths.PGDATA / "pg_wal", paths.PGDATA / "pg_wal.moved"
+    link, moved = paths.PG_WAL, paths.PGDATA / "pg_wal.moved"
     if link.is_dir() and not link.is_symlink():
         files.remove(paths.WAL)
         shutil.copytree(link, paths.WAL)

@@ -7,6 +7,7 @@ from . import barman, data_directory, paths, postgres, process
 from .barman import Backup
 from .errors import AgentError
 from .plan import Plan, Target
+from .wal import position
 
 log = logging.getLogger(__name__)
 
@@ -43,13 +44,9 @@ def choose_backup(backups: list[Backup], target: Target) -> Backup:
     if time := settings.get("recovery_target_time"):
         backups = [backup for backup in backups if backup.end <= datetime.fromisoformat(time)]
     if lsn := settings.get("recovery_target_lsn"):
-        backups = [backup for backup in backups if _position(backup.end_lsn) <= _position(lsn)]
+        backups = [backup for backup in backups if backup.end_lsn <= position(lsn)]
     if (timeline := settings.get("recovery_target_timeline", "")).isdigit():
         backups = [backup for backup in backups if backup.timeline <= int(timeline)]
     if not backups:
         raise AgentError("the store has no completed backup from which the target can be reached")
     return backups[-1]
-
-
-def _position(lsn: str) -> tuple[int, ...]:
-    return tuple(int(half, 16) for half in lsn.split("/"))

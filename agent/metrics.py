@@ -1,13 +1,10 @@
 """Serves Patroni's metrics, and what Patroni does not know: backups, archiving and setup."""
 
-import socket
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from . import paths, patroni_api, pod, postgres
+from . import metrics_server, paths, patroni_api, postgres
 from .errors import AgentError
 
 PORT = 9187
@@ -29,7 +26,7 @@ def exposition(gauges: Gauges) -> bytes:
 
 def server_gauges() -> Gauges:
     now, waiting = time.time(), []
-    for status in paths.PGDATA.glob("pg_wal/archive_status/*.ready"):
+    for status in paths.ARCHIVE_STATUS.glob("*.ready"):
         with suppress(FileNotFoundError):  # archived meanwhile
             waiting.append(now - status.stat().st_mtime)
     gauges: Gauges = {"oldest_unarchived_wal_seconds": max(waiting, default=0)}
@@ -40,22 +37,4 @@ def server_gauges() -> Gauges:
 
 
 def serve(gauges: Callable[[], Gauges]) -> None:
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self) -> None:
-            try:
-                body = patroni_api.metrics() + exposition(server_gauges() | gauges())
-            except AgentError:
-                self.send_error(HTTPStatus.SERVICE_UNAVAILABLE)
-                return
-            self.send_response(HTTPStatus.OK)
-            self.send_header("Content-Type", "text/plain; version=0.0.4")
-            self.end_headers()
-            self.wfile.write(body)
-
-        def log_message(self, *_: object) -> None:
-            """Scrapes are not worth a line each."""
-
-    class Server(ThreadingHTTPServer):
-        address_family = socket.AF_INET6 if ":" in pod.ip() else socket.AF_INET
-
-    Server((pod.ip(), PORT), Handler).serve_forever()
+    metrics_server.serve(PORT, lambda: patroni_api.metrics() + exposition(server_gauges() | gauges()))

@@ -38,13 +38,20 @@ def metrics() -> bytes:
     return _call(pod.ip(), "GET", "/metrics")[1]
 
 
+def running_status() -> dict[str, Any]:
+    """This member's status, or nothing unless PostgreSQL runs."""
+    return _confirms("/health")
+
+
 def is_primary() -> bool:
-    return _confirms("/primary")
+    """Patroni's `/primary` confirms the lock alone, which a member also holds while it starts or is promoted."""
+    answer = _confirms("/primary")
+    return answer.get("role") == "primary" and answer["state"] == "running"
 
 
 def is_leader() -> bool:
     """The primary, or the member of a standby cluster that follows the source."""
-    return _confirms("/leader")
+    return bool(_confirms("/leader"))
 
 
 def post(host: str, path: str, body: dict[str, Any]) -> None:
@@ -53,11 +60,13 @@ def post(host: str, path: str, body: dict[str, Any]) -> None:
         raise AgentError(f"Patroni on {host} refused {path}: {content.decode()}")
 
 
-def _confirms(path: str) -> bool:
+def _confirms(path: str) -> dict[str, Any]:
+    """This member's status if it passes the check, else nothing."""
     try:
-        return _call(pod.ip(), "GET", path)[0] == HTTPStatus.OK
+        code, content = _call(pod.ip(), "GET", path)
     except AgentError:
-        return False
+        return {}
+    return cast("dict[str, Any]", json.loads(content)) if code == HTTPStatus.OK else {}
 
 
 def _call(host: str, method: str, path: str, body: str | None = None, timeout: int = 15) -> tuple[int, bytes]:

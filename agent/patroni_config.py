@@ -55,7 +55,7 @@ def build(plan: Plan) -> Section:
 
 
 def _postgresql(plan: Plan) -> Section:
-    identity = _replication_identity(plan)
+    identity, private = _replication_identity(plan), plan["private"]
     return {
         # The loopback address serves `kubectl port-forward` and service meshes.
         "listen": f"{pod.ip()},127.0.0.1:5432",
@@ -73,7 +73,9 @@ def _postgresql(plan: Plan) -> Section:
         },
         "create_replica_methods": ["clone"],
         "clone": {"command": f"{AGENT} clone", "no_leader": is_standby(plan) and pod.is_first()},
+        **({"pg_hba": private["pg_hba"]} if private["pg_hba"] else {}),
         "parameters": {
+            **private["parameters"],
             "unix_socket_directories": str(paths.RUN),
             "ssl_cert_file": str(paths.SERVER_CERTIFICATE),
             "ssl_key_file": str(paths.SERVER_CERTIFICATE),

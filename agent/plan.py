@@ -111,6 +111,13 @@ class Bootstrap(TypedDict):
     logical_import: Import | None
 
 
+class Private(TypedDict):
+    """Settings with a credential. Patroni shows those in its annotation to whoever asks."""
+
+    parameters: dict[str, str]
+    pg_hba: list[str]
+
+
 class Plan(TypedDict):
     cluster: str
     instances: int
@@ -123,6 +130,7 @@ class Plan(TypedDict):
     tls: Tls
     passwords: dict[str, str]  # the variables that setup.sql reads, and their Secrets
     scram_passwords: bool
+    private: Private
     archive: Archive | None
     source: Source
     bootstrap: Bootstrap

@@ -10,12 +10,15 @@ from . import mounted, paths
 from .errors import AgentError
 from .plan import Connection
 
-# The agent's sessions never wait for a standby, log a password or take a database owner's settings.
+# The agent's sessions never wait for a standby, time out, log a password or take a database owner's settings.
 SESSION = " ".join(
     f"-c {setting}"
     for setting in (
         "synchronous_commit=local",
         "statement_timeout=0",
+        "lock_timeout=0",
+        "idle_in_transaction_session_timeout=0",
+        "idle_session_timeout=0",
         "default_transaction_read_only=off",
         "search_path=public",
         "log_statement=none",
@@ -31,8 +34,14 @@ SESSION = " ".join(
 Row = tuple[Any, ...]
 
 
+def session() -> str:
+    version = paths.PGDATA / "PG_VERSION"
+    has_transaction_timeout = version.exists() and int(version.read_text()) >= 17
+    return f"{SESSION} -c transaction_timeout=0" if has_transaction_timeout else SESSION
+
+
 def local(database: str = "postgres") -> str:
-    return make_dsn(host=str(paths.RUN), user="postgres", dbname=database, options=SESSION)
+    return make_dsn(host=str(paths.RUN), user="postgres", dbname=database, options=session())
 
 
 def source_parameters(connection: Connection) -> dict[str, str]:

@@ -10,9 +10,10 @@ import os
 import subprocess
 import sys
 import time
+from pathlib import Path
 from typing import NoReturn
 
-from . import barman, paths, plan
+from . import barman, paths, plan, wal
 from .errors import AgentError
 from .plan import Store
 
@@ -66,8 +67,9 @@ def _for_member(name: str, path: str) -> Outcome:
 
 
 def fetch(store: Store, name: str, path: str, timeout: int | None = None) -> Outcome:
-    # Files fetched ahead are kept by name alone, so only the one source may use that.
-    ahead = ["--parallel", str(store["parallel"])] if store["parallel"] > 1 and not timeout else []
+    # barman hands out a file that it fetched ahead by name alone, so only the one source may see those.
+    is_ahead = store["parallel"] > 1 and not timeout
+    ahead = [f"--parallel={store['parallel']}", f"--spool-dir={paths.FETCHED_AHEAD}"] if is_ahead else []
     try:
         result = subprocess.run(
             barman.command("wal-restore", store, ahead, name, path),
@@ -83,6 +85,10 @@ def fetch(store: Store, name: str, path: str, timeout: int | None = None) -> Out
     outcome = classify(name, result.returncode, result.stderr)
     if outcome is Outcome.UNKNOWN:
         log.warning("cannot fetch %s: %s", name, result.stderr.strip())
+    # barman keeps what it has of a download ahead that broke off. A standby would take that for a missing file.
+    if outcome is Outcome.RESTORED and "." not in name and not wal.is_whole_segment(Path(path)):
+        log.warning("cannot fetch %s: it arrived incomplete", name)
+        return Outcome.UNKNOWN
     return outcome
 
 

@@ -2,23 +2,23 @@
 
 import json
 import logging
-import signal
-import sys
 import threading
 import time
 from collections.abc import Callable
 
-from . import archive_claim, barman, kube, metrics, paths, patroni_api, pod, setup_sql
+from . import archive_claim, barman, data_directory, kube, metrics, paths, patroni_api, pod, process, setup_sql, slots
+from .archive_gaps import GapWatcher
 from .backups import Scheduler
 from .errors import AgentError
-from .plan import is_standby
+from .plan import Archive, is_standby
 from .refresh import Refreshed, refresh
 from .restarts import Restarter, attainable
+from .stranded import Rescuer
 
 log = logging.getLogger(__name__)
 
 STATUS = "pgkube.dev/status"
-LONGEST_BACKOFF_SECONDS = {"backups": 600}
+LONGEST_BACKOFF_SECONDS = {"backups": 600, "gaps": 60}
 
 
 class Sidecar:
@@ -29,14 +29,20 @@ class Sidecar:
         self._script_run: setup_sql.Script | None = None
         self._scheduler = Scheduler()
         self._restarter = Restarter()
+        self._gaps = GapWatcher()
+        self._rescuer = Rescuer()
 
     def start(self) -> None:
         duties = {
             "configuration": self._configure,
             "restarts": lambda: self._restarter.step(self._state.plan),
+            "replicas": lambda: self._rescuer.step(self._state.plan),
             "setup": self._set_up,
+            "slots": slots.tidy,
             "archive": self._claim_archive,
+            "gaps": self._watch_gaps,
             "backups": self._back_up,
+            "data": _accept_foreign_copy,
             "status": self._report,
         }
         for name, duty in duties.items():
@@ -71,7 +77,7 @@ class Sidecar:
         # Patroni does not write out a change that arrives while PostgreSQL starts, unless it is told to reload.
         self._reload_owed |= state.needs_reload or state.dynamic_configuration != self._state.dynamic_configuration
         self._state = state
-        if self._reload_owed and patroni_api.status(pod.ip()).get("state") == "running":
+        if self._reload_owed and patroni_api.running_status():
             patroni_api.post(pod.ip(), "/reload", {})
             self._reload_owed = False
 
@@ -90,10 +96,17 @@ class Sidecar:
         if archive and not barman.is_claimed(archive["store"]) and patroni_api.is_primary():
             archive_claim.claim(archive)
 
+    def _watch_gaps(self) -> None:
+        if archive := self._archive_to_write():
+            self._gaps.step(archive["store"])
+
     def _back_up(self) -> None:
+        if archive := self._archive_to_write():
+            self._scheduler.step(archive, self._state.created, self._gaps.cut_off)
+
+    def _archive_to_write(self) -> Archive | None:
         archive = self._state.plan["archive"]
-        if archive and barman.is_claimed(archive["store"]) and patroni_api.is_primary():
-            self._scheduler.step(archive, self._state.created)
+        return archive if archive and barman.is_claimed(archive["store"]) and patroni_api.is_primary() else None
 
     def _report(self) -> None:
         """Tells `pgkube apply --wait`, and whoever describes the pod, how far this instance is."""
@@ -126,8 +139,14 @@ class Sidecar:
         return None
 
 
+def _accept_foreign_copy() -> None:
+    """`patronictl reinit --from-leader` copies without the agent, and leaves the marker of an earlier attempt."""
+    if paths.UNFINISHED.exists() and patroni_api.running_status().get("replication_state") == "streaming":
+        data_directory.finish()
+
+
 def main() -> None:
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # process 1 has no default handlers
+    process.exit_on_sigterm()
     while not paths.PATRONI_CONFIG.exists():  # the other container goes first
         time.sleep(0.5)
     sidecar = Sidecar(refresh())

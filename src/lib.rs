@@ -4,6 +4,7 @@ pub mod across;
 pub mod cli;
 pub mod cnpg;
 pub mod compile;
+mod credentials;
 pub mod cron;
 pub mod decode;
 pub mod diagnostic;

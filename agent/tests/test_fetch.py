@@ -12,7 +12,8 @@ def backups(store, program):
     def entry(day, status, lsn, timeline):
         time = f"2027-01-0{day}T00:00:00+00:00"
         names = {"backup_id": f"day{day}", "backup_name": f"nightly-{day}", "status": status}
-        return names | {"timeline": timeline, "begin_time_iso": time, "end_time_iso": time, "end_xlog": lsn}
+        span = {"begin_time_iso": time, "end_time_iso": time, "begin_xlog": lsn, "end_xlog": lsn}
+        return names | span | {"timeline": timeline}
 
     listed = [entry(1, "DONE", "0/F000", 1), entry(2, "DONE", "A/1", 2), entry(3, "FAILED", "B/1", 2)]
     program("barman-cloud-backup-list", f"echo '{json.dumps({'backups_list': listed})}'")

@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 
@@ -22,11 +23,15 @@ def test_only_barmans_word_on_the_file_itself_means_absent():
 def test_a_restore_waits_for_the_store(purpose, store, program, tmp_path, monkeypatch):
     for file in (paths.PLAN, paths.STANDBY_PLAN):
         file.write_text(json.dumps({"source": {"store": store, "connection": None}}))
-    program("barman-cloud-wal-restore", f"echo >> {tmp_path}/calls; [ $(wc -l < {tmp_path}/calls) = 3 ] || exit 4")
+    # No answer, then nothing and half of the file with a status of success, then all of it.
+    whole = bytes(32) + (1024).to_bytes(4, sys.byteorder) + bytes(988)
+    for call, content in ((2, b""), (3, whole[:512]), (4, whole)):
+        (tmp_path / f"call-{call}").write_bytes(content)
+    program("barman-cloud-wal-restore", f'cd {tmp_path}; echo >> calls; cp call-$(wc -l < calls) "$4" || exit 4')
     monkeypatch.setattr(restore_wal, "RETRY_SECONDS", 0)
     with pytest.raises(SystemExit) as exit:
-        main(["restore-wal", purpose, NAME, "target"])
-    assert exit.value.code == 0
+        main(["restore-wal", purpose, NAME, str(tmp_path / "target")])
+    assert (exit.value.code, (tmp_path / "target").read_bytes()) == (0, whole)
 
 
 def test_a_crash_of_the_agent_is_not_taken_for_the_end_of_the_wal():

@@ -4,10 +4,10 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::Value;
 
-use super::credentials::{
+use super::resource::{Id, Resource};
+use crate::credentials::{
     credential_after, is_credential_flag, is_under_free_name, is_word_character, names_credential,
 };
-use super::resource::{Id, Resource};
 use crate::diagnostic::looks_generated;
 
 const HIDDEN: &str = "(hidden)";

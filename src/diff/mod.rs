@@ -5,7 +5,6 @@
 
 mod baseline;
 mod change;
-mod credentials;
 mod defaults;
 mod fields;
 mod impact;

@@ -8,6 +8,8 @@ spec:
       cnpg.io/cluster: {{ cluster }}
       cnpg.io/podRole: {{ role }}
       cnpg.io/poolerName: {{ pooler }}
+{% elif pooler %}
+      pgkube.dev/pooler: {{ pooler }}
 {% else %}
       pgkube.dev/cluster: {{ cluster }}
 {% endif %}

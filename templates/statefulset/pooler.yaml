@@ -40,6 +40,22 @@ spec:
 {% for mount in mounts %}
             - {{ mount }}
 {% endfor %}
+{% if exporter %}
+        - name: metrics
+          image: {{ exporter.image }}
+          command: [python3, -m, agent, pooler-metrics]
+          ports:
+            - {name: metrics, containerPort: 9127}
+          env:
+            - name: POD_IP
+              valueFrom: {fieldRef: {fieldPath: status.podIP}}
+            - {name: PYTHONPATH, value: /opt/pgkube}
+          resources: {{ exporter.resources }}
+          securityContext: {{ exporter.security }}
+          volumeMounts:
+            - {name: agent, mountPath: /opt/pgkube/agent, readOnly: true}
+            - {name: sockets, mountPath: /tmp}
+{% endif %}
 {% for container in containers %}
         - {{ container }}
 {% endfor %}
@@ -53,6 +69,10 @@ spec:
             items: [{key: ca.crt, path: ca.crt}, {key: tls.crt, path: tls.crt}, {key: tls.key, path: tls.key}]
         - name: sockets
           emptyDir: {}
+{% if exporter %}
+        - name: agent
+          configMap: {name: {{ exporter.code }} }
+{% endif %}
 {% for volume in volumes %}
         - {{ volume }}
 {% endfor %}

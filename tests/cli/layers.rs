@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use crate::harness::repository;
 
 /// A module may use those before it. Up to and including `reference`, they are pure, but for reading input.
-const ORDER: [&str; 25] = [
+const ORDER: [&str; 26] = [
     "yaml",
     "quantity",
     "duration",
     "cron",
     "postgres",
+    "credentials",
     "diagnostic",
     "manifest",
     "cnpg",

@@ -2,6 +2,8 @@
 
 from datetime import datetime, timezone
 
+from harness.store import ENDPOINT, KEYS
+
 ROWS = "SELECT array_agg(n ORDER BY n) FROM numbers"
 
 
@@ -75,6 +77,62 @@ def test_backups_start_without_a_restart_expire_and_outlive_a_reinstall(release,
     db.until("the pod to stop", lambda: not db.pods())
     assert db.apply({}, "--wait").until_ready().value(ROWS) == [1]
     db.archive_current_wal()
+
+
+# The steps of the operator's recovery job: it replaces the configuration, and leaves all else as barman gives it.
+AS_THE_OPERATOR = """
+export PGDATA=/tmp/restored PGHOST=/tmp
+barman-cloud-restore $1 $2 $PGDATA
+cat > $PGDATA/postgresql.conf <<END
+listen_addresses = ''
+unix_socket_directories = '/tmp'
+max_worker_processes = 32
+recovery_target_action = promote
+restore_command = 'barman-cloud-wal-restore $1 %f %p'
+END
+echo 'local all all peer' > $PGDATA/pg_hba.conf
+touch $PGDATA/recovery.signal
+pg_ctl start --timeout=240 --log=/tmp/restored.log
+while [ "$(psql -Atc 'SELECT pg_is_in_recovery()')" = t ]; do sleep 0.5; done
+psql -d app -Atc "$3" || cat /tmp/restored.log
+"""
+
+
+def test_gaps_in_the_archive_are_closed_and_the_operators_steps_recover_the_present(release, store):
+    plain = store.values(data={"immediateCheckpoint": True, "compression": ""})
+    backups = {"objectStorage": plain, "scheduledBackups": [{"name": "yearly", "schedule": "@yearly"}]}
+    cluster = {"instances": 2, "postgresql": {"parameters": {"wal_keep_size": "64MB"}}}
+    db = release("db", {"backups": backups, "cluster": cluster}).apply({}, "--wait").until_ready()
+    db.until("the first backup", lambda: store.completed_backups("db-cluster"))
+
+    db.apply({"backups": None}, "--wait", "--allow", "data-loss")
+    db.rows("CREATE TABLE numbers AS SELECT 1 AS n")
+    db.lose_wal(db.archive_current_wal())
+    db.apply({"backups": backups}, "--wait")
+    db.until("a backup after the gap", lambda: len(store.completed_backups("db-cluster")) == 2)
+
+    # The primary is lost with WAL that only its replica has.
+    old = db.primary()
+    [heir] = [pod for pod in db.pods() if pod is not old]
+    store.fail_from("wals")
+    db.rows("INSERT INTO numbers VALUES (2)")
+    db.rows("SELECT pg_switch_wal()")
+    db.rows("INSERT INTO numbers VALUES (3)")
+    db.until_everywhere(ROWS, [1, 2, 3])
+    old.crash()
+    store.recover()
+    db.expire_lock()
+    db.until("the WAL to be archived again", lambda: "archived again" in db.kubelet.log(heir.name, "agent"))
+    db.until("the new primary", lambda: db.primary() is heir)
+    db.archive_current_wal()
+    heir.crash()
+    assert len(store.completed_backups("db-cluster")) == 2
+
+    newest = store.completed_backups("db-cluster")[-1].split("/")[-2]
+    place = f"--cloud-provider aws-s3 --endpoint-url {ENDPOINT} s3://{store.bucket}/ db-cluster"
+    keys = [f"AWS_ACCESS_KEY_ID={KEYS['accessKey']}", f"AWS_SECRET_ACCESS_KEY={KEYS['secretKey']}"]
+    restored = heir.execute("postgres", "env", *keys, "sh", "-ec", AS_THE_OPERATOR, "sh", place, newest, ROWS)
+    assert restored.stdout.endswith("{1,2,3}\n"), restored
 
 
 def shape_like_the_operators(pgdata):

@@ -2,7 +2,6 @@
 
 import itertools
 import threading
-import urllib.request
 from contextlib import suppress
 
 import psycopg
@@ -46,8 +45,7 @@ def test_a_killed_primary_is_replaced_and_no_acknowledged_write_is_lost(release,
         db.connect(login={"username": "app", "password": "a guess"})
     old = db.primary()
     assert old.probe(old.spec["containers"][0], "livenessProbe")
-    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"http://{old.ip}:9187/metrics") as page:
-        assert {b"patroni_primary", b"pgkube_max_connections"} <= set(page.read().split())
+    assert {"patroni_primary", "pgkube_max_connections"} <= set(old.metrics(9187).split())
 
     writer = Writer(db)
     writer.start()
@@ -65,3 +63,25 @@ def test_a_killed_primary_is_replaced_and_no_acknowledged_write_is_lost(release,
     old.revive()
     db.until_everywhere("SELECT count(*) FROM numbers", len(stored))
     assert db.value("SELECT pg_is_in_recovery()", at=old) is True
+
+
+def test_an_instance_with_old_data_never_leads_and_is_copied_anew_once_its_wal_is_gone(release, kubelet):
+    values = {
+        "patroni": {"loopWait": 1, "useSlots": False},
+        "cluster": {"instances": 2, "postgresql": {"parameters": {"wal_keep_size": "16MB"}}},
+    }
+    db = release("db", values).apply({}, "--wait").until_ready()
+    db.pods()[1].crash()
+    db.rows("CREATE TABLE numbers AS SELECT 1 AS n")
+    db.lose_wal(db.archive_current_wal())
+
+    # Installed again over its volumes, Patroni knows nothing of who led. The stale replica is up first.
+    db.delete("statefulsets,configmaps")
+    db.until("the pods to stop", lambda: not db.pods())
+    db.apply()
+    former_primary = db.until("pod 0", lambda: kubelet.pod("db-cluster-0"))
+    former_primary.crash()
+    db.until("the replica to wait", lambda: "waits for the former primary" in kubelet.log("db-cluster-1", "postgres"))
+    former_primary.revive()
+    db.until_everywhere("SELECT n FROM numbers", 1)
+    assert "copied anew" in kubelet.log("db-cluster-0", "agent")

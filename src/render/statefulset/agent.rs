@@ -12,10 +12,11 @@ macro_rules! modules {
 
 /// File names and their text. The ConfigMap that holds them is mounted as the package `agent`.
 pub(super) const FILES: &[(&str, &str)] = modules!(
-    "__init__" "__main__" "archive_claim" "archive_wal" "backups" "barman" "bootstrap" "certificates" "clone"
-    "data_directory" "entrypoint" "errors" "fetch" "files" "finish_bootstrap" "generated" "kube" "logical_import"
-    "metrics" "mounted" "paths" "patroni_api" "patroni_config" "plan" "pod" "postgres" "process" "refresh" "restarts"
-    "restore_wal" "schedule" "scram" "scripts" "setup_sql" "sidecar" "tls"
+    "__init__" "__main__" "archive_claim" "archive_gaps" "archive_wal" "backups" "barman" "bootstrap" "certificates"
+    "clone" "data_directory" "entrypoint" "errors" "fetch" "files" "finish_bootstrap" "generated" "kube" "list_wal"
+    "logical_import" "metrics" "metrics_server" "mounted" "paths" "patroni_api" "patroni_config" "plan" "pod"
+    "pooler_metrics" "postgres" "process" "refresh" "restarts" "restore_wal" "schedule" "scram" "scripts" "setup_sql"
+    "sidecar" "slots" "stranded" "tls" "wal"
 );
 
 /// In the pod template, so that other code rolls the pods.

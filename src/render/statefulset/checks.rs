@@ -1,6 +1,6 @@
 //! What this target refuses beyond the operator's rules, and which of those rules do not bear on it.
 
-use super::patroni::{self, PATRONI_SLOT, PATRONI_TIMING};
+use super::patroni::{self, PATRONI_DURABILITY, PATRONI_SLOT, PATRONI_TIMING};
 use super::plan::target_time;
 use super::security::IMAGE_USER;
 use super::support::{UNSUPPORTED, refuse, refuse_unsupported};
@@ -10,15 +10,23 @@ use crate::release::Release;
 use crate::values::given;
 use crate::yaml::Path;
 
-pub static RULES: [&Rule; 6] =
-    [&UNSUPPORTED, &PATRONI_TIMING, &PATRONI_SLOT, &PATRONI_PARAMETER, &IMAGE_WITHOUT_PATRONI, &BEYOND_THE_IMAGE];
+pub static RULES: [&Rule; 7] = [
+    &UNSUPPORTED,
+    &PATRONI_TIMING,
+    &PATRONI_SLOT,
+    &PATRONI_DURABILITY,
+    &PATRONI_PARAMETER,
+    &IMAGE_WITHOUT_PATRONI,
+    &BEYOND_THE_IMAGE,
+];
 
 const PATRONI_PARAMETER: Rule = Rule {
     id: "patroni-parameter",
     severity: Severity::Error,
-    summary: "Patroni would replace a parameter with its default",
+    summary: "Patroni would not pass a parameter on as it is written",
     explanation: "Patroni has a minimum for the parameters that replication depends on. It replaces a lower value \
-                  with its default, and only logs that.",
+                  with its default, and only logs that. It writes a line break into postgresql.conf as it is, \
+                  which is a syntax error.",
     wrong: "target: statefulset\ncluster:\n  postgresql:\n    parameters: {max_connections: 20}\n",
     right: "target: statefulset\ncluster:\n  postgresql:\n    parameters: {max_connections: 25}\n",
 };
@@ -74,6 +82,11 @@ pub fn check(release: &Release, findings: &mut Findings) {
     check_parameters(release, findings);
     check_times(release, findings);
     patroni::check_timings(&values.patroni, findings);
+    let synchronous = values.cluster.postgresql.as_ref().and_then(|it| it.synchronous.as_ref());
+    // A number that there are too few standbys for is an error of its own.
+    if let Some(synchronous) = synchronous.filter(|it| Some(it.number) < values.cluster.instances) {
+        patroni::check_durability(synchronous, findings);
+    }
 
     if release.names.full.len() > LONGEST_NAME {
         let place = if values.fullname_override.is_empty() { "nameOverride" } else { "fullnameOverride" };
@@ -156,6 +169,16 @@ fn check_parameters(release: &Release, findings: &mut Findings) {
     let wal_level = parameters().find(|(name, _)| name.eq_ignore_ascii_case("wal_level")).map(|(_, it)| it.as_str());
     patroni::check_slots(&release.values.patroni, wal_level, findings);
     for (name, value) in parameters() {
+        let place = || Path::from("cluster.postgresql.parameters").key(name);
+        if value.contains('\n') {
+            findings
+                .report(
+                    &PATRONI_PARAMETER,
+                    place(),
+                    "Patroni cannot write a line break, and PostgreSQL would not start",
+                )
+                .help("write it on one line, or as a `>-` block");
+        }
         let Some(parameter) = catalogue::lookup(name, release.major) else { continue };
         let least = MINIMA.iter().find(|(bounded, ..)| *bounded == parameter.name);
         let needed = match (least, parameter.parse(value)) {
@@ -167,8 +190,7 @@ fn check_parameters(release: &Release, findings: &mut Findings) {
             }
             _ => continue,
         };
-        let place = Path::from("cluster.postgresql.parameters").key(name);
-        findings.report(&PATRONI_PARAMETER, place, format!("Patroni needs `{name}` to be {needed}"));
+        findings.report(&PATRONI_PARAMETER, place(), format!("Patroni needs `{name}` to be {needed}"));
     }
     if release.major < 17 && postgresql.is_some_and(|it| it.enable_alter_system == Some(false)) {
         let what = "switching `ALTER SYSTEM` off before PostgreSQL 17";

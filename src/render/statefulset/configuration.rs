@@ -14,14 +14,18 @@ use crate::yaml::Node;
 pub(super) const STATE: [&str; 4] = ["config", "leader", "failover", "sync"];
 
 impl Lowering<'_> {
-    pub(super) fn configuration(&mut self, plan: &Plan, setup_sql: &str) -> Result<(), TemplateError> {
-        let (operands, release) = (self.operands, self.release);
+    pub(super) fn configuration(
+        &mut self,
+        dynamic: &DynamicConfiguration,
+        plan: &Plan,
+        setup_sql: &str,
+    ) -> Result<(), TemplateError> {
+        let operands = self.operands;
         let config_map = template!("statefulset/config-map.yaml");
         for suffix in STATE {
             let mut metadata = self.metadata(operands.named(suffix)).protected();
             metadata = metadata.label(CLUSTER_LABEL, operands.name).label(SCOPE_LABEL, operands.name);
             if suffix == "config" {
-                let dynamic = DynamicConfiguration::new(operands, &release.values.patroni, release.major);
                 metadata = metadata.annotation(CONFIG_ANNOTATION, &dynamic.to_annotation());
             }
             self.add(config_map.fill(context! { metadata => metadata.done(), data => () })?);

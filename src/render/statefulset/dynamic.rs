@@ -10,12 +10,17 @@ use super::operands::Operands;
 use super::plan::{POOLER_USER, REPLICATION_USER};
 use super::{agent, parameters};
 use crate::cnpg::{DataDurability, ExternalCluster, SynchronousMethod, filled};
+use crate::credentials::names_credential;
 use crate::duration;
-use crate::values::{Patroni, Slot};
+use crate::values::{Patroni, Slot, SlotType};
 
 #[derive(Serialize)]
 pub(super) struct DynamicConfiguration {
+    /// Else a former primary that is further along its own timeline wins an election, and later commits are rewound.
+    check_timeline: bool,
     failsafe_mode: bool,
+    /// Else Patroni drops the slot of a subscriber at the next restart. See agent/slots.py.
+    ignore_slots: [SlotMatcher; 1],
     loop_wait: u32,
     maximum_lag_on_failover: u64,
     member_slots_ttl: u32,
@@ -31,9 +36,23 @@ pub(super) struct DynamicConfiguration {
     ttl: u32,
 }
 
+/// The settings with a credential, which travel in the plan: Patroni's API shows the others to whoever asks.
+#[derive(Serialize)]
+pub(super) struct Private {
+    parameters: BTreeMap<String, String>,
+    /// All the lines or none, since Patroni merges no lists.
+    pg_hba: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct SlotMatcher {
+    r#type: SlotType,
+}
+
 #[derive(Serialize)]
 struct Postgresql {
     parameters: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pg_hba: Vec<String>,
     pg_ident: Vec<String>,
     recovery_conf: BTreeMap<String, String>,
@@ -68,12 +87,14 @@ impl DynamicConfiguration {
         let streamed = operands.source().filter(|it| operands.is_standby() && !it.connection_parameters.is_empty());
         let (pg_hba, pg_ident) = authentication(operands, streamed);
         DynamicConfiguration {
+            check_timeline: true,
             failsafe_mode: patroni.failsafe_mode,
+            ignore_slots: [SlotMatcher { r#type: SlotType::Logical }],
             loop_wait: patroni.loop_wait,
             maximum_lag_on_failover: patroni.maximum_lag_on_failover,
             member_slots_ttl: patroni.member_slots_ttl,
             postgresql: Postgresql {
-                parameters: parameters::all(spec, major),
+                parameters: parameters::all(spec, patroni.slots.len(), major),
                 pg_hba,
                 pg_ident,
                 recovery_conf: [("restore_command".into(), agent::command("restore-wal member %f %p"))].into(),
@@ -92,6 +113,17 @@ impl DynamicConfiguration {
             }),
             ttl: patroni.ttl,
         }
+    }
+
+    pub(super) fn take_private(&mut self) -> Private {
+        let Postgresql { parameters, pg_hba, .. } = &mut self.postgresql;
+        // PostgreSQL's own parameters have no dot and no credential, and a prefix such as `passwordcheck` says nothing.
+        let is_private = |name: &str| name.split_once('.').is_some_and(|(_, own)| names_credential(&format!(".{own}")));
+        let has_credential = |line: &String| ["ldapbindpasswd", "radiussecrets"].iter().any(|it| line.contains(it));
+        let private;
+        (private, *parameters) = std::mem::take(parameters).into_iter().partition(|(name, _)| is_private(name));
+        let pg_hba = if pg_hba.iter().any(has_credential) { std::mem::take(pg_hba) } else { Vec::new() };
+        Private { parameters: private, pg_hba }
     }
 
     /// Spelt as Python's `json.dumps` spells it. Patroni writes it back after the bootstrap, and any other spelling

@@ -115,10 +115,6 @@ pub const LIMITS: &[Limit] = &[
         instead: "use `patroni.sidecarResources` and `cluster.env`",
     },
     Limit {
-        keys: &[("backups.target", AllBut(&["primary"])), ("backups.scheduledBackups[].target", AllBut(&["primary"]))],
-        instead: "remove it: the primary takes the backups",
-    },
-    Limit {
         keys: &[
             ("recovery.method", Only(&["backup"])),
             ("recovery.methodSettings.backup", Any),
@@ -165,15 +161,7 @@ pub const LIMITS: &[Limit] = &[
             ("cluster.monitoring.metricsQueriesTTL", Any),
             ("cluster.monitoring.instrumentation.logicalReplication", ON),
             ("cluster.monitoring.tls.enabled", OFF),
-            ("poolers[].monitoring.enabled", OFF),
             ("poolers[].monitoring.tls.enabled", OFF),
-            ("poolers[].monitoring.podMonitor.enabled", OFF),
-            ("poolers[].monitoring.podMonitor.labels", Any),
-            ("poolers[].monitoring.podMonitor.relabelings", Any),
-            ("poolers[].monitoring.podMonitor.metricRelabelings", Any),
-            ("poolers[].monitoring.enablePodMonitor", OFF),
-            ("poolers[].monitoring.podMonitorRelabelings", Any),
-            ("poolers[].monitoring.podMonitorMetricRelabelings", Any),
         ],
         instead: "the operator's exporter is not there: run one of your own, through `extraObjects`",
     },
@@ -182,8 +170,11 @@ pub const LIMITS: &[Limit] = &[
             ("cluster.monitoring.enablePodMonitor", OFF),
             ("cluster.monitoring.podMonitorRelabelings", Any),
             ("cluster.monitoring.podMonitorMetricRelabelings", Any),
+            ("poolers[].monitoring.enablePodMonitor", OFF),
+            ("poolers[].monitoring.podMonitorRelabelings", Any),
+            ("poolers[].monitoring.podMonitorMetricRelabelings", Any),
         ],
-        instead: "use `cluster.monitoring.podMonitor`",
+        instead: "use `podMonitor` beside it",
     },
     Limit {
         keys: &[

@@ -32,6 +32,7 @@ use super::{Origin, Rendered, TemplateError};
 use crate::cnpg;
 use crate::release::{Image, Release};
 use crate::yaml::Node;
+use dynamic::DynamicConfiguration;
 use operands::Operands;
 use plan::Plan;
 use setup::Setup;
@@ -52,11 +53,12 @@ pub fn lower(release: &Release, operator: Rendered) -> Result<Rendered, Template
     let mut rendered = Rendered::default();
     if let (Some(operands), Image::WithPatroni(image)) = (&Operands::of(&operator.objects), &release.image) {
         let setup = Setup::new(operands);
-        let plan = Plan::new(operands, &release.values.patroni, setup.passwords);
+        let mut dynamic = DynamicConfiguration::new(operands, &release.values.patroni, release.major);
+        let plan = Plan::new(operands, &release.values.patroni, setup.passwords, dynamic.take_private());
         let mut lowering = Lowering { release, image, operands, rendered };
         lowering.access(&plan)?;
         lowering.generated_secrets(&plan)?;
-        lowering.configuration(&plan, &setup.sql)?;
+        lowering.configuration(&dynamic, &plan, &setup.sql)?;
         lowering.services()?;
         lowering.snapshot_claim(&plan)?;
         lowering.instances()?;

@@ -1,5 +1,6 @@
 //! Holds Patroni's settings against each other. Patroni itself replaces a bad one and only logs that.
 
+use crate::cnpg::{DataDurability, SynchronousReplication};
 use crate::diagnostic::{Findings, Rule, Severity};
 use crate::values::{Patroni, SlotType};
 use crate::yaml::Path;
@@ -25,6 +26,26 @@ pub(super) const PATRONI_SLOT: Rule = Rule {
     wrong: "target: statefulset\npatroni:\n  slots: {orders: {type: logical, database: app}}\n",
     right: "target: statefulset\npatroni:\n  slots: {orders: {type: logical, database: app, plugin: pgoutput}}\n",
 };
+
+pub(super) const PATRONI_DURABILITY: Rule = Rule {
+    id: "patroni-durability",
+    severity: Severity::Warning,
+    summary: "Patroni requires one synchronous standby, whatever `number` says",
+    explanation: "With `dataDurability: required`, the operator blocks commits while fewer than `number` standbys are \
+                  up. Patroni lowers the number to those that are left, and blocks only when there is none. It has no \
+                  setting for more.",
+    wrong: "target: statefulset\ncluster:\n  instances: 4\n  postgresql:\n    synchronous: {method: any, number: 2}\n",
+    right: "target: statefulset\ncluster:\n  instances: 4\n  postgresql:\n    synchronous: {method: any, number: 1}\n",
+};
+
+pub(super) fn check_durability(synchronous: &SynchronousReplication, findings: &mut Findings) {
+    if synchronous.number > 1 && synchronous.data_durability != Some(DataDurability::Preferred) {
+        let message = format!("with standbys down, a commit waits for as few as 1, not {}", synchronous.number);
+        findings
+            .report(&PATRONI_DURABILITY, "cluster.postgresql.synchronous.number", message)
+            .help("if every commit must be on that many standbys, use `target: cloudnativepg`");
+    }
+}
 
 pub(super) fn check_timings(patroni: &Patroni, findings: &mut Findings) {
     let Patroni { ttl, loop_wait, retry_timeout, .. } = *patroni;

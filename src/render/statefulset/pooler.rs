@@ -43,14 +43,14 @@ const FIXED: [(&str, &str); 13] = [
 impl Lowering<'_> {
     pub(super) fn poolers(&mut self) -> Result<(), TemplateError> {
         for (index, pooler) in self.operands.poolers.iter().enumerate() {
-            for body in self.pooler(pooler)? {
+            for body in self.pooler(pooler, self.release.values.poolers[index].monitoring.enabled)? {
                 self.rendered.add(Origin::Item("poolers", index), body);
             }
         }
         Ok(())
     }
 
-    fn pooler(&self, pooler: &Operand<PoolerSpec>) -> Result<[Node; 3], TemplateError> {
+    fn pooler(&self, pooler: &Operand<PoolerSpec>, is_monitored: bool) -> Result<[Node; 3], TemplateError> {
         let (name, spec) = (pooler.object.name(), &pooler.spec);
         let metadata = || self.metadata(name).label(COMPONENT_LABEL, "pooler");
         let host = self.operands.named(suffix(spec.r#type.unwrap_or(ServiceType::Rw)));
@@ -65,6 +65,16 @@ impl Lowering<'_> {
         let is_pgbouncer = |container: &Written| container.at("name").0.and_then(Node::as_str) == Some("pgbouncer");
         let (own_container, others): (Vec<_>, Vec<_>) = pod.at("containers").items().partition(is_pgbouncer);
         let own_container = own_container.first().copied().unwrap_or(Written(None));
+        let security = || container_security(own_container.at("securityContext").copy());
+        // The console knows it by its user, so it runs as PgBouncer does.
+        let exporter = is_monitored.then(security).transpose()?.map(|security| {
+            context! {
+                image => self.image,
+                code => self.operands.named("agent"),
+                resources => tree(own_container.at("resources").copy()),
+                security,
+            }
+        });
         let deployment = template!("statefulset/pooler.yaml").fill(context! {
             metadata => metadata().done(),
             name,
@@ -79,7 +89,8 @@ impl Lowering<'_> {
             pod_security => self.pod_security(pod.at("securityContext").copy())?,
             image => filled(&spec.pgbouncer.image).unwrap_or(self.image),
             own_container => tree(own_container.without(&[])),
-            security => container_security(own_container.at("securityContext").copy())?,
+            security => security()?,
+            exporter,
             mounts => each(own_container.at("volumeMounts").0),
             containers => others.into_iter().map(|container| tree(container.copy())).collect::<Vec<_>>(),
             volumes => each(pod.at("volumes").0),

@@ -9,7 +9,7 @@ const TARGET: &str = "target: statefulset\n";
 const STANDBY: &str = "mode: replica\nreplica: {topology: standalone}\nrecovery: {method: pgBasebackup, methodSettings: \
     {pgBasebackup: {connectionParameters: {host: old, user: copy, sslMode: require}, authDetails: {password: word}}}}";
 
-fn diff(old: &str, new: &str) -> Json {
+pub(super) fn diff(old: &str, new: &str) -> Json {
     let folder = Folder::with_values(new).file("old.yaml", render(old).stdout);
     let run = folder.run(&[&["diff", "--against", "old.yaml", "--format", "json"], &RELEASE[..]].concat());
     serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{run:?}"))

@@ -9,8 +9,11 @@ use serde_json::{Value as Json, json};
 
 use crate::harness::{render, repository};
 
-/// The keys that shape no object under the operator either, or only beside a key that is refused here.
-const NOT_RENDERED: [&str; 9] = [
+/// The keys that shape no object under the operator either, or only beside a key that is refused here, or that bind nobody.
+const NOT_RENDERED: [&str; 11] = [
+    // Preferences, which a backup from the primary meets.
+    "backups.target",
+    "backups.scheduledBackups[].target",
     "checks.allow",
     "cluster.initdb.import",
     "imageCatalog.create",

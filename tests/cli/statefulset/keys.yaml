@@ -37,7 +37,7 @@ bases:
     backups:
       objectStorage: {<<: *s3, endpointCA: *ca}
       scheduledBackups: [{name: nightly, schedule: "0 0 0 * * *"}]
-    poolers: [{name: rw}]
+    poolers: [{name: rw, monitoring: {enabled: true, podMonitor: {enabled: true}}}]
     databases: [{name: shop, owner: app, template: template0, schemas: [{name: tools}], extensions: [{name: cube}]}]
     overrides: [{kind: Service, patch: {metadata: {labels: {a: b}}}}]
   - cluster: {initdb: {localeProvider: icu, icuLocale: de}, certificates: {serverAltDNSNames: [db.example.com]}}

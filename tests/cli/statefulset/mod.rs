@@ -24,6 +24,10 @@ fn plan(values: &str) -> Json {
     embedded(&named(&objects(values), "ConfigMap", "db-cluster-agent")["data"]["plan.json"])
 }
 
+fn configuration(values: &str) -> Json {
+    embedded(&named(&objects(values), "ConfigMap", "db-cluster-config")["metadata"]["annotations"]["config"])
+}
+
 fn pod_template(values: &str) -> Json {
     named(&objects(values), "StatefulSet", "db-cluster")["spec"]["template"].clone()
 }
@@ -82,6 +86,47 @@ fn the_annotation_is_spelt_as_patroni_writes_it_back() {
 }
 
 #[test]
+fn parameters_are_spelt_as_patroni_reads_them() {
+    let written = "jit: f, track_io_timing: Y, fsync: 'True', sort_mem: 9MB, temp_buffers: '0X400', \
+        random_page_cost: '2.', shared_buffers: 1.5GB, wal_buffers: '0xFF', lock_timeout: 5.s";
+    let config = configuration(&format!("cluster: {{postgresql: {{parameters: {{{written}}}}}}}"));
+    let expected = json!({"jit": "off", "track_io_timing": "on", "fsync": "True", "sort_mem": null, "work_mem": "9MB",
+        "temp_buffers": "1024", "random_page_cost": "2", "shared_buffers": "1.5GB", "wal_buffers": "255", "lock_timeout": "5000"});
+    for (name, value) in expected.as_object().unwrap() {
+        assert_eq!(config["postgresql"]["parameters"][name], *value, "{name}");
+    }
+}
+
+#[test]
+fn an_instance_on_an_old_timeline_is_not_elected() {
+    assert_eq!(configuration("")["check_timeline"], true);
+}
+
+#[test]
+fn there_is_room_for_every_declared_slot() {
+    let slots = Vec::from_iter((0..40).map(|number| format!("s{number}: {{type: physical}}"))).join(", ");
+    let config = configuration(&format!("patroni: {{slots: {{{slots}}}}}"));
+    assert_eq!(config["postgresql"]["parameters"]["max_replication_slots"], "47");
+}
+
+#[test]
+fn credentials_stay_out_of_what_patroni_serves() {
+    let line = "host all all all ldap ldapserver=a ldapbasedn=b ldapbinddn=c ldapbindpasswd=hunter2";
+    let parameters = "app.jwt_secret: hunter2, app.key: hunter2, passwordcheck.min_length: 9";
+    let values = format!("cluster: {{postgresql: {{pg_hba: ['{line}'], parameters: {{{parameters}}}}}}}");
+    assert!(!configuration(&values).to_string().contains("hunter2"));
+    let private = &plan(&values)["private"];
+    assert_eq!(private["parameters"], json!({"app.jwt_secret": "hunter2", "app.key": "hunter2"}));
+    assert_eq!(private["pg_hba"][3], line);
+    assert_eq!(plan("")["private"], json!({"parameters": {}, "pg_hba": []}));
+    assert!(
+        !changes::diff("target: statefulset", &format!("target: statefulset\n{values}"))
+            .to_string()
+            .contains("hunter2")
+    );
+}
+
+#[test]
 fn each_provider_gets_its_own_options_and_variables() {
     let archive = |provider: &str, settings: &str| {
         let store = format!("{{provider: {provider}, providerSettings: {{{provider}: {settings}}}}}");
@@ -110,10 +155,10 @@ fn values_for_the_barman_plugin_give_the_same_plan() {
 }
 
 #[test]
-fn the_defaults_written_out_are_accepted_but_for_backups_from_a_standby() {
+fn the_defaults_written_out_are_accepted() {
     let values = pgkube::reference::commented_defaults() + "---\ntarget: statefulset\n";
     let errors = findings(&values).into_iter().filter(|finding| finding.starts_with("error"));
-    assert_eq!(Vec::from_iter(errors), ["error needs-operator backups.target"]);
+    assert_eq!(Vec::from_iter(errors), [""; 0]);
 }
 
 #[test]
@@ -127,6 +172,17 @@ fn monitoring_uses_no_series_of_the_operator() {
         named(&objects, "PrometheusRule", "db-cluster-alert-rules")["spec"]["groups"][0]["rules"].as_array().unwrap();
     assert_eq!(rules.len(), 14);
     assert!(rules.iter().all(|rule| !rule["expr"].as_str().unwrap().contains("cnpg_")));
+}
+
+#[test]
+fn a_monitored_pooler_is_scraped_at_its_own_pods() {
+    let objects = objects("poolers: [{name: rw, monitoring: {enabled: true, podMonitor: {enabled: true}}}]");
+    let monitor = &named(&objects, "PodMonitor", "db-cluster-pooler-rw-podmonitor")["spec"];
+    let deployment = &named(&objects, "Deployment", "db-cluster-pooler-rw")["spec"];
+    assert_eq!(monitor["selector"], deployment["selector"]);
+    let exporter = &deployment["template"]["spec"]["containers"][1];
+    assert_eq!(monitor["podMetricsEndpoints"][0]["port"], exporter["ports"][0]["name"]);
+    assert_eq!(exporter["securityContext"], deployment["template"]["spec"]["containers"][0]["securityContext"]);
 }
 
 #[test]
@@ -145,6 +201,10 @@ fn faults_are_refused_at_their_own_key() {
         (
             "cluster: {postgresql: {parameters: {wal_keep_size: 8MB}}}",
             "patroni-parameter cluster.postgresql.parameters.wal_keep_size",
+        ),
+        (
+            "cluster: {postgresql: {parameters: {search_path: \"a\\n\"}}}",
+            "patroni-parameter cluster.postgresql.parameters.search_path",
         ),
         ("patroni: {loopWait: 0}", "patroni-timing patroni.loopWait"),
         ("patroni: {retryTimeout: 15}", "patroni-timing patroni.retryTimeout"),

@@ -13,7 +13,7 @@ import sys
 import threading
 import time
 from contextlib import closing, suppress
-from http.client import HTTPException, HTTPSConnection
+from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from pathlib import Path
 
 from .control_plane import ApiError
@@ -82,6 +82,11 @@ class Pod(threading.Thread):
         """Like `kubectl exec`."""
         container = next(c for c in self.spec["containers"] if c["name"] == container_name)
         return subprocess.run(self._launcher(container, command), capture_output=True, text=True, check=False)
+
+    def metrics(self, port):
+        with closing(HTTPConnection(self.ip, port, timeout=30)) as http:
+            http.request("GET", "/metrics")
+            return http.getresponse().read().decode()
 
     def probe(self, container, kind):
         probe = container[kind]

@@ -130,6 +130,19 @@ class Release:
         self.until(f"{name} to be archived", lambda: self.value(archived) >= name)
         return name
 
+    def lose_wal(self, name):
+        """Writes WAL until the primary has removed this file."""
+
+        def is_gone():
+            self.rows("SELECT txid_current(); SELECT pg_switch_wal(); CHECKPOINT")
+            return not self.rows(f"SELECT 1 FROM pg_ls_waldir() WHERE name = '{name}'")
+
+        self.until(f"{name} to be removed", is_gone)
+
+    def expire_lock(self):
+        """Saves the wait for the `ttl` of a leader that has crashed."""
+        self.api.call("PATCH", f"configmaps/{self.cluster}-leader", {"metadata": {"annotations": {"leader": None}}})
+
     def connection(self, user="postgres", password=None):
         """The values with which another release connects to this one."""
         return {

@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use indexmap::IndexMap;
 use serde::Serialize;
 
+use super::dynamic::Private;
 use super::operands::{Operands, name_of};
 use crate::cnpg::{KeySelector, LogLevel, PrimaryUpdateMethod, filled};
 use crate::values::Patroni;
@@ -32,6 +33,7 @@ pub(super) struct Plan<'a> {
     tls: Tls<'a>,
     passwords: IndexMap<String, String>,
     scram_passwords: bool,
+    private: Private,
     archive: Option<Archive<'a>>,
     source: Source<'a>,
     bootstrap: Bootstrap<'a>,
@@ -62,7 +64,12 @@ struct Tls<'a> {
 
 impl<'a> Plan<'a> {
     /// `passwords` are the variables that setup.sql reads, each with the Secret that fills it.
-    pub(super) fn new(operands: &'a Operands, patroni: &Patroni, passwords: IndexMap<String, String>) -> Self {
+    pub(super) fn new(
+        operands: &'a Operands,
+        patroni: &Patroni,
+        passwords: IndexMap<String, String>,
+        private: Private,
+    ) -> Self {
         let spec = &operands.cluster.spec;
         let tls = Tls::new(operands);
         let mut plan = Plan {
@@ -82,6 +89,7 @@ impl<'a> Plan<'a> {
             tls,
             passwords,
             scram_passwords: !spec.parameter("password_encryption").is_some_and(|it| it.eq_ignore_ascii_case("md5")),
+            private,
             archive: Archive::new(operands),
             source: Source::new(operands),
             bootstrap: Bootstrap::new(operands),

@@ -30,7 +30,7 @@ const CREDENTIAL_ENDINGS: [&str; 6] = ["auth", "key", "pass", "pw", "salt", "sas
 const ADDRESSES: [&str; 6] = ["barmanObjectName", "dbname", "host", "port", "serverName", "sslmode"];
 
 /// Whether `text` stands where the user chooses the name, which then says nothing of what it holds.
-pub(super) fn is_under_free_name(keys: &[&str], text: &str) -> bool {
+pub(crate) fn is_under_free_name(keys: &[&str], text: &str) -> bool {
     match keys {
         [.., "options", name, "value"] | [.., "plugins", _, "parameters", name] => !ADDRESSES.contains(name),
         [.., "plugin" | "pluginConfiguration", "parameters", name] => !ADDRESSES.contains(name),
@@ -50,15 +50,15 @@ fn is_amount_or_switch(text: &str) -> bool {
     (1..=6).contains(&digits.len()) && unit.len() <= 3 || parse_bool(text).is_some()
 }
 
-pub(super) fn is_word_character(character: char) -> bool {
+pub(crate) fn is_word_character(character: char) -> bool {
     character.is_ascii_alphanumeric() || matches!(character, '_' | '-')
 }
 
-pub(super) fn is_credential_flag(word: &str) -> bool {
+pub(crate) fn is_credential_flag(word: &str) -> bool {
     word.starts_with("--") && word.chars().all(is_word_character) && names_credential(word)
 }
 
-pub(super) fn names_credential(name: &str) -> bool {
+pub(crate) fn names_credential(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     let last_word = name.rsplit(['_', '-', '.']).next().filter(|last| last.len() < name.len());
     let letters = name.replace(['_', '-'], "");
@@ -68,7 +68,7 @@ pub(super) fn names_credential(name: &str) -> bool {
 }
 
 /// The offset and the length of a credential in `after`, the text that follows `word`.
-pub(super) fn credential_after(word: &str, after: &str) -> Option<(usize, usize)> {
+pub(crate) fn credential_after(word: &str, after: &str) -> Option<(usize, usize)> {
     if let Some(address) = after.strip_prefix("://") {
         return credential_in_address(word, address).map(|(start, length)| ("://".len() + start, length));
     }
