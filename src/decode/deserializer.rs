@@ -1,4 +1,6 @@
 //! A serde deserializer over the located tree, in which the field's type decides how a scalar is read.
+//!
+//! Its methods are instantiated for thousands of fields, so what they share is kept out of line.
 
 use std::cell::RefCell;
 use std::fmt;
@@ -8,6 +10,7 @@ use serde::de::value::StrDeserializer;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Visitor};
 
 use super::{Expected, Fault, Problem, Reading, required};
+use crate::manifest::means_something_empty;
 use crate::quantity::Quantity;
 use crate::yaml::{Entry, Node, Path, Scalar, Step, Typed, Value};
 
@@ -36,12 +39,14 @@ struct Error {
 }
 
 impl Error {
+    #[cold]
     fn at(path: Path, problem: Problem) -> Self {
         Error { fault: Box::new(Fault { path, problem }), is_located: false }
     }
 }
 
 impl From<Problem> for Error {
+    #[cold]
     fn from(problem: Problem) -> Self {
         Error::at(Path::default(), problem)
     }
@@ -57,10 +62,12 @@ impl std::error::Error for Error {}
 
 /// serde's own messages quote the value, which may be a credential, so none of them is used.
 impl de::Error for Error {
+    #[cold]
     fn custom<T: fmt::Display>(message: T) -> Self {
         Problem::Invalid(message.to_string()).into()
     }
 
+    #[cold]
     fn invalid_type(_: de::Unexpected<'_>, expected: &dyn de::Expected) -> Self {
         Problem::Invalid(format!("expected {expected}")).into()
     }
@@ -69,10 +76,12 @@ impl de::Error for Error {
         Problem::Invalid("it is out of range".into()).into()
     }
 
+    #[cold]
     fn unknown_variant(_: &str, choices: &'static [&'static str]) -> Self {
         Problem::NotAChoice(choices.iter().map(|&choice| choice.to_owned()).collect()).into()
     }
 
+    #[cold]
     fn missing_field(field: &'static str) -> Self {
         Error::at(Path::default().key(field), Problem::Missing)
     }
@@ -81,7 +90,14 @@ impl de::Error for Error {
 /// The way from the root, kept on the stack so that a clean tree allocates no path.
 struct Trail<'a> {
     parent: Option<&'a Trail<'a>>,
-    step: Step,
+    turn: Turn<'a>,
+}
+
+/// A [`Step`] that borrows its key.
+#[derive(Clone, Copy)]
+enum Turn<'a> {
+    Key(&'a str),
+    Index(usize),
 }
 
 #[derive(Clone, Copy)]
@@ -93,29 +109,46 @@ struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
+    /// From here to the root.
+    fn turns(self) -> impl Iterator<Item = Turn<'a>> {
+        std::iter::successors(self.trail, |trail| trail.parent).map(|trail| trail.turn)
+    }
+
+    fn key(self) -> Option<&'a str> {
+        match self.trail?.turn {
+            Turn::Key(key) => Some(key),
+            Turn::Index(_) => None,
+        }
+    }
+
     fn path(self) -> Path {
-        let steps = std::iter::successors(self.trail, |trail| trail.parent).map(|trail| trail.step.clone());
+        let steps = self.turns().map(|turn| match turn {
+            Turn::Key(key) => Step::Key(key.into()),
+            Turn::Index(index) => Step::Index(index),
+        });
         let mut path = Path(steps.collect());
         path.0.reverse();
         path
     }
 
-    fn locate(self, mut error: Error) -> Error {
+    #[cold]
+    fn locate(&self, mut error: Error) -> Error {
         if !std::mem::replace(&mut error.is_located, true) {
             error.fault.path = self.path().then(&error.fault.path.0);
         }
         error
     }
 
-    fn child<'de, S: DeserializeSeed<'de>>(self, step: Step, node: &Node, seed: S) -> Result<S::Value, Error> {
-        let trail = Trail { parent: self.trail, step };
+    fn child<'de, S: DeserializeSeed<'de>>(self, turn: Turn, node: &Node, seed: S) -> Result<S::Value, Error> {
+        let trail = Trail { parent: self.trail, turn };
         let child = Cursor { node, trail: Some(&trail), ..self };
-        if node.is_null() && matches!(trail.step, Step::Index(_)) {
+        if node.is_null() && matches!(turn, Turn::Index(_)) {
             return Err(child.locate(Problem::Invalid("this list item is empty".into()).into()));
         }
         seed.deserialize(child).map_err(|error| child.locate(error))
     }
 
+    #[inline(never)]
     fn text(self) -> Result<&'a str, Error> {
         let scalar = match &self.node.value {
             Value::Scalar(scalar) => scalar,
@@ -131,12 +164,46 @@ impl<'a> Cursor<'a> {
         Ok(&scalar.text)
     }
 
+    #[inline(never)]
     fn quantity(self) -> Result<&'a str, Error> {
         let text = match self.node.as_scalar() {
             Some(scalar) if scalar.is_decimal() => &scalar.text,
             _ => self.text()?,
         };
         text.parse::<Quantity>().map(|_| text).map_err(|_| Problem::NotAQuantity.into())
+    }
+
+    #[inline(never)]
+    fn integer(self) -> Result<i64, Error> {
+        self.node.as_scalar().and_then(Scalar::integer).ok_or_else(|| Problem::WrongType(Expected::Integer).into())
+    }
+
+    #[inline(never)]
+    fn flag(self) -> Result<bool, Error> {
+        let flag = self.node.as_bool().or(self.node.is_null().then_some(false));
+        flag.ok_or_else(|| Problem::WrongType(Expected::Bool).into())
+    }
+
+    #[inline(never)]
+    fn is_unset(self, is_text: bool) -> bool {
+        let is_blank = self.node.is_null() || !is_text && self.may_be_blank() && self.note_blank();
+        // Helm cannot tell `{}` from a missing key, and the chart's defaults are full of them.
+        let is_empty_map = self.reading == Reading::Values
+            && self.node.as_map().is_some_and(|map| map.0.iter().all(|entry| entry.node.is_null()))
+            && !self.key().is_some_and(means_something_empty);
+        is_blank || is_empty_map
+    }
+
+    #[inline(never)]
+    fn section(self, type_name: &str, fields: &'static [&'static str]) -> Result<Entries<'a>, Error> {
+        let entries = self.entries(Some(fields))?;
+        if let Some(problem) = Problem::of_section(self.node) {
+            return Err(problem.into());
+        }
+        match required::keys_of(type_name).iter().find(|key| self.node.get(key).is_none_or(Node::is_null)) {
+            Some(key) => Err(de::Error::missing_field(key)),
+            None => Ok(entries),
+        }
     }
 
     /// A section whose lines are all commented out is null, and reads as an empty one.
@@ -149,10 +216,10 @@ impl<'a> Cursor<'a> {
 
     /// Whether a null here deletes a default. In a manifest or a list item it is an absent key.
     fn has_defaults(self) -> bool {
-        let mut trail = std::iter::successors(self.trail, |trail| trail.parent);
-        self.reading == Reading::Values && trail.all(|trail| matches!(trail.step, Step::Key(_)))
+        self.reading == Reading::Values && self.turns().all(|turn| matches!(turn, Turn::Key(_)))
     }
 
+    #[inline(never)]
     fn is_blank(self) -> bool {
         self.node.is_null() || self.reading == Reading::Values && self.note_blank()
     }
@@ -160,8 +227,7 @@ impl<'a> Cursor<'a> {
     /// The API server refuses `""` for a choice, unless only the operator reads it or fills it in first.
     fn may_be_blank(self) -> bool {
         const LENIENT: [&str; 4] = ["imagePullPolicy", "podAntiAffinityType", "logLevel", "dataDurability"];
-        self.reading == Reading::Values
-            || matches!(self.trail.map(|trail| &trail.step), Some(Step::Key(key)) if LENIENT.contains(&key.as_str()))
+        self.reading == Reading::Values || self.key().is_some_and(|key| LENIENT.contains(&key))
     }
 
     fn note_blank(self) -> bool {
@@ -176,8 +242,7 @@ impl<'a> Cursor<'a> {
 macro_rules! integers {
     ($($method:ident)*) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-            let integer = self.node.as_scalar().and_then(Scalar::integer);
-            visitor.visit_i64(integer.ok_or(Problem::WrongType(Expected::Integer))?)
+            visitor.visit_i64(self.integer()?)
         }
     )*};
 }
@@ -202,8 +267,7 @@ impl<'de> de::Deserializer<'de> for Cursor<'_> {
     integers!(deserialize_i32 deserialize_i64 deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64);
 
     fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        let flag = self.node.as_bool().or(self.node.is_null().then_some(false));
-        visitor.visit_bool(flag.ok_or(Problem::WrongType(Expected::Bool))?)
+        visitor.visit_bool(self.flag()?)
     }
 
     fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
@@ -216,12 +280,7 @@ impl<'de> de::Deserializer<'de> for Cursor<'_> {
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         let is_text = typeid::of::<V::Value>() == typeid::of::<Option<String>>();
-        let is_unset = self.node.is_null() || !is_text && self.may_be_blank() && self.note_blank();
-        // Helm cannot tell `{}` from a missing key, and the chart's defaults are full of them.
-        let is_empty_map = self.reading == Reading::Values
-            && self.node.as_map().is_some_and(|map| map.0.iter().all(|entry| entry.node.is_null()))
-            && !required::means_something_empty(self.trail.map(|trail| &trail.step));
-        if is_unset || is_empty_map { visitor.visit_none() } else { visitor.visit_some(self) }
+        if self.is_unset(is_text) { visitor.visit_none() } else { visitor.visit_some(self) }
     }
 
     fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: &'static str, visitor: V) -> Result<V::Value, Error> {
@@ -248,14 +307,7 @@ impl<'de> de::Deserializer<'de> for Cursor<'_> {
         fields: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        let entries = self.entries(Some(fields))?;
-        if let Some(problem) = Problem::of_section(self.node) {
-            return Err(problem.into());
-        }
-        match required::keys_of(name).iter().find(|key| self.node.get(key).is_none_or(Node::is_null)) {
-            Some(key) => Err(de::Error::missing_field(key)),
-            None => visitor.visit_map(entries),
-        }
+        visitor.visit_map(self.section(name, fields)?)
     }
 
     fn deserialize_enum<V: Visitor<'de>>(
@@ -287,7 +339,7 @@ impl<'de> de::SeqAccess<'de> for Items<'_> {
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Error> {
         let Some(item) = self.cursor.node.items().get(self.next) else { return Ok(None) };
         self.next += 1;
-        self.cursor.child(Step::Index(self.next - 1), item, seed).map(Some)
+        self.cursor.child(Turn::Index(self.next - 1), item, seed).map(Some)
     }
 
     fn size_hint(&self) -> Option<usize> {
@@ -304,6 +356,7 @@ struct Entries<'a> {
 }
 
 impl<'a> Entries<'a> {
+    #[inline(never)]
     fn advance(&mut self) -> Option<&'a str> {
         self.current = self.rest.find(|entry| match self.fields {
             Some(fields) if !fields.contains(&entry.key.as_str()) => {
@@ -326,6 +379,6 @@ impl<'de> de::MapAccess<'de> for Entries<'_> {
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Error> {
         let entry = self.current.ok_or(Problem::Missing)?;
-        self.cursor.child(Step::Key(entry.key.clone()), &entry.node, seed)
+        self.cursor.child(Turn::Key(&entry.key), &entry.node, seed)
     }
 }

@@ -1,8 +1,5 @@
 //! What the types of k8s-openapi do not tell serde.
 
-use crate::manifest;
-use crate::yaml::Step;
-
 /// k8s-openapi fills a missing required field with its default, so its required fields are listed here, by type.
 pub(super) fn keys_of(type_name: &str) -> &'static [&'static str] {
     match type_name {
@@ -68,10 +65,6 @@ pub(super) fn keys_of(type_name: &str) -> &'static [&'static str] {
         "VsphereVirtualDiskVolumeSource" => &["volumePath"],
         _ => &[],
     }
-}
-
-pub(super) fn means_something_empty(step: Option<&Step>) -> bool {
-    matches!(step, Some(Step::Key(key)) if manifest::means_something_empty(key))
 }
 
 #[cfg(test)]

@@ -43,6 +43,8 @@ pub struct Finding {
 pub struct Findings(pub Vec<Finding>);
 
 impl Findings {
+    /// Marked as cold, so that the compiler moves each check's wording out of the way of a clean run.
+    #[cold]
     pub fn report(&mut self, rule: &'static Rule, place: impl Into<Place>, message: impl Into<String>) -> &mut Finding {
         self.0.push_mut(Finding {
             rule,

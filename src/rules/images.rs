@@ -173,7 +173,7 @@ fn check_barman(cluster: &Cluster, image: &str, place: impl Fn() -> Place, findi
 }
 
 fn check_catalog(catalog: &Resource<ImageCatalogSpec>, findings: &mut Findings) {
-    let ImageCatalogSpec { images, component_images } = &catalog.spec;
+    let ImageCatalogSpec { images, component_images } = &*catalog.spec;
     if !(1..=8).contains(&images.len()) {
         findings.report(&OUT_OF_RANGE, catalog.at("images"), "a catalog holds from 1 to 8 images").on_key();
     }

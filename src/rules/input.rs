@@ -24,7 +24,7 @@ struct Envelope<Spec> {
     api_version: String,
     kind: String,
     metadata: Option<ObjectMeta>,
-    spec: Spec,
+    spec: Box<Spec>,
     status: Option<serde_json::Value>,
 }
 
@@ -34,7 +34,7 @@ pub(super) struct Resource<'a, Spec> {
     pub(super) object: &'a Object,
     pub(super) name: &'a str,
     pub(super) namespace: Option<&'a str>,
-    pub(super) spec: Spec,
+    pub(super) spec: Box<Spec>,
 }
 
 pub(super) type Cluster<'a> = Resource<'a, ClusterSpec>;

@@ -16,6 +16,7 @@ pub struct Path(pub Vec<Step>);
 
 impl Path {
     #[must_use]
+    #[inline(never)]
     pub fn key(&self, key: impl AsRef<str>) -> Path {
         self.then(&[Step::Key(key.as_ref().into())])
     }
@@ -27,11 +28,13 @@ impl Path {
 
     /// Appends a dotted path such as `storage.size`.
     #[must_use]
+    #[inline(never)]
     pub fn join(&self, dotted: &str) -> Path {
         self.then(&Path::from(dotted).0)
     }
 
     #[must_use]
+    #[inline(never)]
     pub fn then(&self, steps: &[Step]) -> Path {
         Path([&self.0, steps].concat())
     }

@@ -1,0 +1,110 @@
+#!/usr/bin/env python3
+"""Writes startup.ld, which has the linker put the functions of a short run side by side.
+
+Needs valgrind and nm, and an optimised Linux binary with its symbols:
+
+    CARGO_PROFILE_RELEASE_STRIP=false cargo build --release
+    scripts/order_functions.py target/release/pgkube
+"""
+
+import argparse
+import re
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+EVERYDAY_EXAMPLES = ["basic", "backup-s3", "databases", "helm-chart-values", "monitoring", "poolers"]
+# A module is named whole if this much of its code runs. That keeps the list short, and true through edits.
+DENSE = 0.7
+HEADER = "/* Made by scripts/order_functions.py. A pattern that no longer matches costs only time. */"
+
+Command = list[str]
+
+
+@dataclass(frozen=True, order=True)
+class Function:
+    symbol: str
+    size: int
+
+    @property
+    def prefixes(self) -> list[str]:
+        """From the crate's to the function's own, which lacks the hash that each build changes."""
+        name = re.sub(r"(?<=17h)[0-9a-f]{16}E.*|\..*[0-9]$", "", self.symbol)
+        if not name.startswith("_ZN"):
+            return [name]
+        ends = [len("_ZN")]
+        while (length := re.match(r"[0-9]+", name[ends[-1] :])) and ends[-1] + len("17h") < len(name):
+            ends.append(ends[-1] + length.end() + int(length[0]))
+        return [*(name[:end] for end in ends[1:-1]), name]
+
+
+def functions_of(binary: Path) -> set[Function]:
+    """Those of Rust. The C libraries have no section for each function, or are compact already."""
+    listing = subprocess.run(["nm", "--print-size", binary], check=True, capture_output=True, text=True).stdout
+    rows = re.findall(r"^\w+ (\w+) [tT] (_(?:ZN|R)\S+|main)$", listing, re.MULTILINE)
+    return {Function(symbol, int(size, 16)) for size, symbol in rows}
+
+
+def symbols_run(binary: Path, command: Command) -> set[str]:
+    with tempfile.NamedTemporaryFile("r") as profile:
+        options = ["--tool=callgrind", "--demangle=no", "--compress-strings=no", f"--callgrind-out-file={profile.name}"]
+        run = subprocess.run(["valgrind", *options, binary, *command], cwd=ROOT, capture_output=True, check=False)
+        if run.returncode not in (0, 1):
+            raise SystemExit(f"{command} failed:\n{run.stderr.decode()}")
+        return set(re.findall(r"^fn=([^'\s]+)", profile.read(), re.MULTILINE))
+
+
+def share_run(functions: list[Function], ran: set[str]) -> float:
+    return sum(each.size for each in functions if each.symbol in ran) / sum(each.size for each in functions)
+
+
+def groups(functions: list[Function], ran: set[str], depth: int = 0) -> Iterator[tuple[str, list[Function]]]:
+    """The shortest prefixes that cover what ran and little else. Instances of one generic cannot be told apart."""
+
+    def prefix_of(function: Function) -> str:
+        return function.prefixes[min(depth, len(function.prefixes) - 1)]
+
+    for prefix, group in groupby(sorted(functions, key=prefix_of), prefix_of):
+        members = list(group)
+        share = share_run(members, ran)
+        if share >= DENSE or (share > 0 and all(each.prefixes[-1] == prefix for each in members)):
+            yield prefix, members
+        elif share > 0:
+            yield from groups(members, ran, depth + 1)
+
+
+def tiers() -> list[list[Command]]:
+    """Everyday renders, and then the other short runs."""
+
+    def on(verb: str, example: str, *more: str) -> Command:
+        return [verb, "db", "-n", "prod", "-f", f"examples/{example}.yaml", *more]
+
+    others = sorted({path.stem for path in ROOT.glob("examples/*.yaml")} - {*EVERYDAY_EXAMPLES})
+    rest = [
+        on("check", "faulty/values", "--set", "cluster.instances=three"),
+        on("diff", "poolers", "--set", "cluster.instances=5", "--against", "git:HEAD"),
+    ]
+    return [[on("render", name) for name in EVERYDAY_EXAMPLES], [*(on("render", name) for name in others), *rest]]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("binary", type=Path)
+    binary = parser.parse_args().binary.resolve()
+    unplaced = functions_of(binary)
+    lines = [HEADER, "SECTIONS { .text.startup : {"]
+    for commands in tiers():
+        ran = {symbol for command in commands for symbol in symbols_run(binary, command)}
+        found = [(share_run(members, ran), prefix, members) for prefix, members in groups(list(unplaced), ran)]
+        for _, prefix, members in sorted(found, key=lambda group: (group[0] < DENSE, group[1])):
+            lines.append(f"*(.text.{prefix}* .text.unlikely.{prefix}*)")
+            unplaced -= {*members}
+    (ROOT / "startup.ld").write_text("\n".join([*lines, "} } INSERT BEFORE .text;", ""]))
+
+
+if __name__ == "__main__":
+    main()
