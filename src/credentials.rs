@@ -36,9 +36,16 @@ pub(crate) fn is_under_free_name(keys: &[&str], text: &str) -> bool {
         [.., "plugin" | "pluginConfiguration", "parameters", name] => !ADDRESSES.contains(name),
         [.., "postgresql", "parameters", name] => is_custom_parameter(name) && !is_amount_or_switch(text),
         [above @ .., "value"] => above.iter().any(|key| matches!(*key, "env" | "httpHeaders")),
-        ["binaryData", ..] => true,
+        [.., "containers" | "initContainers", _, "args" | "command"] | ["binaryData", ..] => true,
+        ["data", key] => is_variable_name(key),
         _ => false,
     }
+}
+
+/// The way that environment variables are spelt, which a ConfigMap or a script may hold too.
+fn is_variable_name(name: &str) -> bool {
+    name.starts_with(|first: char| first.is_ascii_uppercase())
+        && name.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
 }
 
 fn is_custom_parameter(name: &str) -> bool {
@@ -83,8 +90,9 @@ pub(crate) fn credential_after(word: &str, after: &str) -> Option<(usize, usize)
         let bare = value.find(char::is_whitespace).unwrap_or(value.len());
         return Some((1, if value.starts_with('"') { quoted_length(value, '"') } else { bare }));
     }
-    // A variable within JSON or YAML, whose name is elsewhere.
-    let is_variable = word == "value" && after.trim_start_matches(['"', '\\']).starts_with(':');
+    // A variable within JSON or YAML, or as a shell assigns it.
+    let is_variable = word == "value" && after.trim_start_matches(['"', '\\']).starts_with(':')
+        || is_variable_name(word) && after.starts_with('=');
     if !names_credential(word) && word != "sig" && !is_variable {
         return None;
     }

@@ -3,7 +3,7 @@
 use super::{
     BarmanObjectStore, ClusterSpec, ExternalCluster, Import, InitDb, ManagedService, ManagedServices,
     PluginConfiguration, Recovery, RoleConfiguration, StorageConfiguration, SynchronousReplication,
-    VolumeSnapshotConfiguration,
+    VolumeSnapshotConfiguration, image_major,
 };
 use crate::quantity::Quantity;
 
@@ -14,20 +14,6 @@ pub const BARMAN_PLUGIN: &str = "barman-cloud.cloudnative-pg.io";
 /// The text of a field, unless it is absent or empty: the operator cannot tell those apart.
 pub fn filled(field: &Option<String>) -> Option<&str> {
     field.as_deref().filter(|text| !text.is_empty())
-}
-
-/// The tag of an image reference, which may also have a registry port and a digest.
-pub fn image_tag(image: &str) -> Option<&str> {
-    let name = image.split_once('@').map_or(image, |(name, _)| name);
-    name.rsplit('/').next()?.split_once(':').map(|(_, tag)| tag).filter(|tag| !tag.is_empty())
-}
-
-/// The major version that the operator reads from an image's tag.
-pub fn image_major(image: &str) -> Option<u32> {
-    let (major, rest) = crate::quantity::split_digits(image_tag(image)?);
-    let has_valid_minor =
-        rest.strip_prefix('.').is_none_or(|minor| minor.starts_with(|first: char| first.is_ascii_digit()));
-    major.parse().ok().filter(|_| has_valid_minor)
 }
 
 impl ClusterSpec {
@@ -154,25 +140,5 @@ impl StorageConfiguration {
 
     pub fn template_request(&self) -> Option<&str> {
         Some(&self.pvc_template.as_ref()?.resources.as_ref()?.requests.as_ref()?.get("storage")?.0)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_major_is_the_start_of_the_tag() {
-        for (image, major) in [
-            ("postgres:17rc1", Some(17)),
-            ("ghcr.io/x/postgis:16-3.4", Some(16)),
-            ("registry.example.com:5000/pg:16.4-bookworm@sha256:ab12", Some(16)),
-            ("registry.example.com:5000/pg", None),
-            ("ghcr.io/x/pg@sha256:1612", None),
-            ("ghcr.io/x/pg:pg16", None),
-            ("ghcr.io/x/pg:16.x", None),
-        ] {
-            assert_eq!(image_major(image), major, "{image}");
-        }
     }
 }

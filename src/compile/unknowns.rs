@@ -1,46 +1,52 @@
 //! Keeps a check from blaming what it cannot see, and a render from guessing at it.
 
-use crate::diagnostic::{Diagnostic, Findings, Place, Severity};
+use crate::diagnostic::{Diagnostic, Findings, Place, Rule, Severity};
 use crate::input::{Placeholder, UNKNOWN, UNRESOLVED_VALUE, Unknowns};
+use crate::rules::{self, hba, parameters, schedule_timing};
+use crate::values::{SETTING_MISSING, chart};
 use crate::yaml::{Node, Path, Span, Step};
+use crate::{decode, input, release};
 
 /// The rules that judge one piece of text by itself, so that nothing written elsewhere can clear it.
-const SELF_CONTAINED: [&str; 27] = [
-    "both-spellings",
-    "duplicate-key",
-    "duplicate-name",
-    "fixed-parameter",
-    "input-limit",
-    "invalid-annotation",
-    "invalid-flag",
-    "invalid-label",
-    "invalid-name",
-    "invalid-parameter-value",
-    "invalid-release",
-    "invalid-schedule",
-    "invalid-value",
-    "invalid-yaml",
-    "malformed-annotation",
-    "malformed-hba-line",
-    "malformed-ident-line",
-    "malformed-value",
-    "out-of-range",
-    "path-without-slash",
-    "pooler-parameter",
-    "read-only-parameter",
-    "reserved-database",
-    "reserved-role",
-    "schedule-never-fires",
-    "unknown-key",
-    "unknown-parameter",
+static SELF_CONTAINED: &[&Rule] = &[
+    &input::INVALID_YAML,
+    &input::DUPLICATE_KEY,
+    &input::INPUT_LIMIT,
+    &input::INVALID_FLAG,
+    &UNRESOLVED_VALUE,
+    &decode::UNKNOWN_KEY,
+    &decode::INVALID_VALUE,
+    &chart::BOTH_SPELLINGS,
+    &release::INVALID_RELEASE,
+    &release::PATH_WITHOUT_SLASH,
+    &rules::DUPLICATE_NAME,
+    &rules::FIXED_PARAMETER,
+    &rules::INVALID_ANNOTATION,
+    &rules::INVALID_IMAGE,
+    &rules::INVALID_LABEL,
+    &rules::INVALID_NAME,
+    &rules::MALFORMED_ANNOTATION,
+    &rules::MALFORMED_VALUE,
+    &rules::OUT_OF_RANGE,
+    &rules::POOLER_PARAMETER,
+    &rules::POOLER_VALUE,
+    &rules::RESERVED_DATABASE,
+    &rules::RESERVED_ROLE,
+    &hba::MALFORMED_HBA,
+    &hba::MALFORMED_IDENT,
+    &parameters::INVALID_VALUE,
+    &parameters::READ_ONLY,
+    &parameters::UNKNOWN,
+    &schedule_timing::INVALID,
+    &schedule_timing::NEVER_FIRES,
 ];
 
 /// The rules that are about a key, whatever its value.
-const ABOUT_THE_KEY: [&str; 5] =
-    ["duplicate-key", "invalid-yaml", "read-only-parameter", "unknown-key", "unknown-parameter"];
+static ABOUT_THE_KEY: &[&Rule] =
+    &[&input::DUPLICATE_KEY, &input::INVALID_YAML, &decode::UNKNOWN_KEY, &parameters::READ_ONLY, &parameters::UNKNOWN];
 
 /// The rules that miss a setting, which may be written out of sight.
-const ABOUT_AN_ABSENCE: [&str; 2] = ["missing-companion", "setting-missing"];
+static ABOUT_AN_ABSENCE: &[&Rule] = &[&rules::MISSING_COMPANION, &SETTING_MISSING];
 
 /// Keys that decide what the keys around them mean.
 const SWITCHES: [&str; 14] = [
@@ -82,7 +88,7 @@ impl<'a> Doubts<'a> {
 
     /// `None` if it rests on something unknown. An error that lacks its proof becomes a warning.
     pub(super) fn weigh(&self, mut diagnostic: Diagnostic) -> Option<Diagnostic> {
-        let (rule, path) = (diagnostic.rule.id, &diagnostic.path);
+        let (rule, path) = (diagnostic.rule, &diagnostic.path);
         if ABOUT_THE_KEY.contains(&rule) {
             return (!path.last_key().is_some_and(Placeholder::any_in)).then_some(diagnostic);
         }
@@ -91,7 +97,7 @@ impl<'a> Doubts<'a> {
             return None;
         }
         let is_open = |path: &Path| self.open.iter().any(|section| path.starts_with(section));
-        if SELF_CONTAINED.contains(&rule) || rule == UNRESOLVED_VALUE.id || !paths().any(is_open) {
+        if SELF_CONTAINED.contains(&rule) || !paths().any(is_open) {
             return Some(diagnostic);
         }
         let is_written =
@@ -148,17 +154,4 @@ fn placeholders_in(tree: &Node, forms: &[Placeholder]) -> Vec<Path> {
         }
     });
     paths
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::compile::all_rules;
-
-    #[test]
-    fn each_listed_rule_exists() {
-        for id in SELF_CONTAINED.into_iter().chain(ABOUT_THE_KEY).chain(ABOUT_AN_ABSENCE) {
-            assert!(all_rules().any(|rule| rule.id == id), "{id}");
-        }
-    }
 }

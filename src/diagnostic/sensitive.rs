@@ -35,6 +35,8 @@ pub(super) fn may_be_credential(path: &Path, text: &str) -> bool {
         || is_of_secret_object
         || has_generated_word
         || TEXT_WORDS.iter().any(|word| text.contains(word))
+        || last == "name" && text.contains('=')
+        || text.split_once('@').is_some_and(|(login, rest)| login.contains(':') && !rest.starts_with("sha256:"))
         || text.contains("://") && text.contains(['@', '?'])
 }
 
@@ -51,11 +53,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_random_word_or_a_patch_is_hidden_under_any_key() {
+    fn a_credential_is_hidden_under_an_innocent_key() {
         for (path, text, is_hidden) in [
             ("cluster.labels.a", "x Zk3vQ9mTb7LpW2xR", true),
             ("cluster.labels.a", "0f3a9c1e5b7d2468ace013579bdf2468", true),
             ("cluster.annotations.podPatch", "[oops", true),
+            ("cluster.env[0].name", "A=b", true),
+            ("host", "me:b@old", true),
+            ("cluster.imageName", "pg:latest@sha256:ab12", false),
             ("recovery.pitrTarget.backupID", "20260301T100000", false),
             ("fullnameOverride", "OrdersDatabaseForEurope2026", false),
         ] {

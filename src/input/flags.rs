@@ -9,7 +9,7 @@ use super::{Files, Layers, MAX_FILE_SIZE, Text, Unreadable};
 use crate::diagnostic::{Place, Rule, Severity};
 use crate::yaml::{Node, Path, Scalar, Source, Span, Step, Value};
 
-pub(super) static INVALID_FLAG: Rule = Rule {
+pub static INVALID_FLAG: Rule = Rule {
     id: "invalid-flag",
     severity: Severity::Error,
     summary: "A `--set` flag cannot be read or applied",

@@ -9,10 +9,10 @@ mod syntax;
 mod unknowns;
 
 pub use files::{Disk, FileKind, Files, MAX_FILE_SIZE, Unreadable, WorkingTree};
-pub use flags::SetKind;
+pub use flags::{INVALID_FLAG, SetKind};
 pub use layers::Layers;
 pub use revision::Revision;
-pub use syntax::Text;
+pub use syntax::{DUPLICATE_KEY, INPUT_LIMIT, INVALID_YAML, Text};
 pub use unknowns::{Gap, Placeholder, UNKNOWN, UNRESOLVED_VALUE, Unknowns};
 
 use crate::diagnostic::Rule;

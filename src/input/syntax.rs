@@ -9,7 +9,7 @@ use crate::yaml::{self, ParseError, Parsed, Problem, Source};
 
 pub(super) const STANDARD_INPUT: &str = "<stdin>";
 
-pub(super) static INVALID_YAML: Rule = Rule {
+pub static INVALID_YAML: Rule = Rule {
     id: "invalid-yaml",
     severity: Severity::Error,
     summary: "The text is not YAML that holds values",
@@ -19,7 +19,7 @@ pub(super) static INVALID_YAML: Rule = Rule {
     right: "cluster:\n  instances: 2\n",
 };
 
-pub(super) static DUPLICATE_KEY: Rule = Rule {
+pub static DUPLICATE_KEY: Rule = Rule {
     id: "duplicate-key",
     severity: Severity::Error,
     summary: "A map has the same key twice",
@@ -28,7 +28,7 @@ pub(super) static DUPLICATE_KEY: Rule = Rule {
     right: "cluster:\n  storage: {size: 100Gi, storageClass: fast}\n",
 };
 
-pub(super) static INPUT_LIMIT: Rule = Rule {
+pub static INPUT_LIMIT: Rule = Rule {
     id: "input-limit",
     severity: Severity::Error,
     summary: "A file is too large, too deep, or expands too far",

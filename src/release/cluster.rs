@@ -1,12 +1,10 @@
 //! Checks of the `cluster` section and of the components beside it.
 
-use std::collections::HashMap;
-
 use super::resolver::Resolver;
 use crate::cnpg::{OperatorVersion, filled};
 use crate::decode::{INVALID_VALUE, UNKNOWN_KEY};
 use crate::diagnostic::{Rule, Severity};
-use crate::values::{SETTING_UNUSED, Target, given, is_filled};
+use crate::values::{Target, given, is_filled};
 use crate::yaml::{Node, Path};
 
 pub(super) static CONSOLE_CANNOT_SCALE: Rule = Rule {
@@ -90,23 +88,6 @@ pub(super) fn check(resolver: &mut Resolver<'_>) {
     }
     check_wal_storage(resolver);
     check_poolers(resolver);
-    check_query_names(resolver);
-}
-
-/// The exporter reads the queries as a map by name, so only the first of a name is rendered.
-fn check_query_names(resolver: &mut Resolver<'_>) {
-    let name_at = |index| Path::from("cluster.monitoring.customQueries").index(index).key("name");
-    let mut seen = HashMap::new();
-    for (index, query) in resolver.values.cluster.monitoring.custom_queries.iter().enumerate() {
-        let first = *seen.entry(&query.name).or_insert(index);
-        if first != index {
-            resolver
-                .findings
-                .report(&SETTING_UNUSED, name_at(index), "this query is left out, since another has its name")
-                .related(name_at(first), "this one is used")
-                .help("rename one of the two");
-        }
-    }
 }
 
 fn check_wal_storage(resolver: &mut Resolver<'_>) {

@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::resolver::{Resolver, Secret, selector};
 use super::store::Settings;
 use crate::cnpg::{AzureCredentials, GoogleCredentials, KeySelector, S3Credentials};
+use crate::decode::INVALID_VALUE;
 use crate::diagnostic::{Rule, Severity};
 use crate::values::{Provider, SETTING_MISSING, azure_key, given};
 
@@ -104,6 +105,10 @@ fn azure(settings: &Settings<'_>, resolver: &mut Resolver<'_>) -> AzureCredentia
     }
     let [connection_string, key, token] = &parts;
     holder.render(resolver, [connection_string, &account, key, token]);
+    let mut inline = parts.iter().filter(|part| holder.is_rendered && !part.inline.is_empty());
+    if let (Some(used), Some(unused)) = (inline.next(), inline.next()) {
+        resolver.unused(&holder.path(unused.setting), &holder.path(used.setting)).help("remove one of the two");
+    }
     if holder.has(connection_string) {
         return AzureCredentials { connection_string: holder.select(connection_string), ..credentials };
     }
@@ -133,6 +138,13 @@ fn google(settings: &Settings<'_>, resolver: &mut Resolver<'_>) -> GoogleCredent
         return GoogleCredentials { gke_environment: Some(true), application_credentials: None };
     }
     holder.require(resolver, parts.iter().find(|part| part.inline.is_empty()), "gkeEnvironment");
+    if holder.is_rendered && !inline.is_empty() && !inline.trim_start().starts_with('{') {
+        resolver
+            .findings
+            .report(&INVALID_VALUE, holder.path(parts[0].setting), "Google's credentials are a JSON object")
+            .help("give the text of the key file, not its path and not base64")
+            .severity(Severity::Warning);
+    }
     holder.render(resolver, &parts);
     GoogleCredentials { gke_environment: Some(false), application_credentials: holder.select(&parts[0]) }
 }
@@ -159,6 +171,10 @@ impl<'a> Holder<'a> {
         Self { settings, provider, name, is_rendered }
     }
 
+    fn path(&self, setting: &str) -> String {
+        self.settings.provider_path(self.provider, setting)
+    }
+
     fn has(&self, part: &Part<'_>) -> bool {
         !(if self.is_rendered { part.inline } else { part.existing_key }).is_empty()
     }
@@ -170,7 +186,7 @@ impl<'a> Holder<'a> {
 
     fn require(&self, resolver: &mut Resolver<'_>, missing: Option<&Part<'_>>, identity: &str) {
         let Some(part) = missing.filter(|_| self.is_rendered) else { return };
-        let [path, identity] = [part.setting, identity].map(|key| self.settings.provider_path(self.provider, key));
+        let [path, identity] = [part.setting, identity].map(|key| self.path(key));
         resolver
             .findings
             .report(&SETTING_MISSING, path.as_str(), format!("the store has no credentials: `{path}` is not set"))
@@ -184,7 +200,7 @@ impl<'a> Holder<'a> {
     /// With an identity, keys have no effect.
     fn pass_over(&self, resolver: &mut Resolver<'_>, parts: &[Part<'_>], identity: &str) {
         if let Some(part) = parts.iter().find(|part| !part.inline.is_empty()) {
-            let [path, identity] = [part.setting, identity].map(|key| self.settings.provider_path(self.provider, key));
+            let [path, identity] = [part.setting, identity].map(|key| self.path(key));
             resolver.unused(&path, &identity).help("remove it, or turn the identity off");
         }
     }

@@ -1,23 +1,11 @@
 //! Which image runs.
 
+use super::flavour::{POSTGIS, TIMESCALEDB};
 use super::resolver::Resolver;
 use crate::cnpg::{CatalogKind, image_major, image_tag};
 use crate::decode::INVALID_VALUE;
-use crate::diagnostic::{Rule, Severity};
 use crate::values::{CatalogReference, Flavour, SETTING_UNUSED, Target, given};
 
-pub(super) static TIMESCALEDB_TOO_OLD: Rule = Rule {
-    id: "timescaledb-too-old",
-    severity: Severity::Warning,
-    summary: "The TimescaleDB version predates the PostgreSQL major",
-    explanation: "The default image is named for both versions. TimescaleDB supports PostgreSQL 16 from 2.13, 17 \
-        from 2.17 and 18 from 2.23, so an image of an older pair does not exist.",
-    wrong: "type: timescaledb\nversion: {postgresql: \"17\"}\n",
-    right: "type: timescaledb\nversion: {postgresql: \"17\", timescaledb: \"2.21\"}\n",
-};
-
-/// The first TimescaleDB 2.x for each major.
-const FIRST_TIMESCALEDB: [(u32, u32); 3] = [(16, 13), (17, 17), (18, 23)];
 const REFERENCE: &str = "cluster.imageCatalogRef";
 const STAND_IN_MAJOR: u32 = 18;
 
@@ -34,7 +22,9 @@ pub enum Image {
     /// The catalog of `imageCatalog.images`.
     OwnCatalog,
     /// A rendered catalog of Timescale's images, whose tags do not start with the major.
-    TimescaleCatalog,
+    TimescaleCatalog {
+        version: String,
+    },
     /// For the StatefulSet target, named or the default.
     WithPatroni(String),
 }
@@ -47,20 +37,24 @@ pub(super) fn resolve(resolver: &mut Resolver<'_>) -> (Image, u32) {
     if values.target == Some(Target::StatefulSet) {
         return with_patroni(resolver, image_name, flavour);
     }
-    let image = if let Some(reference) = values.cluster.image_catalog_ref.as_ref().filter(|r| !r.name.is_empty()) {
-        existing_catalog(resolver, reference)
-    } else if catalog.create && !catalog.images.is_empty() {
-        Image::OwnCatalog
-    } else if let Some(name) = image_name {
+    let reference = values.cluster.image_catalog_ref.as_ref().filter(|r| !r.name.is_empty());
+    let has_own_catalog = catalog.create && !catalog.images.is_empty();
+    if let Some(name) = image_name.filter(|_| reference.is_none() && !has_own_catalog) {
         return (Image::Named(name.to_owned()), image_major(name).unwrap_or_else(|| major(resolver)));
+    }
+    let major = major(resolver);
+    let image = if let Some(reference) = reference {
+        existing_catalog(resolver, reference)
+    } else if has_own_catalog {
+        Image::OwnCatalog
     } else {
         match flavour {
             Flavour::PostgreSql => Image::Default(format!("ghcr.io/cloudnative-pg/postgresql:{}", version.postgresql)),
             Flavour::PostGis => {
-                let postgis = resolver.required(&version.postgis, "version.postgis", "type", "write it like 3.5");
+                let postgis = POSTGIS.version(resolver, &version.postgis, major);
                 Image::Default(format!("ghcr.io/cloudnative-pg/postgis:{}-{postgis}", version.postgresql))
             }
-            Flavour::TimescaleDb => Image::TimescaleCatalog,
+            Flavour::TimescaleDb => timescale_catalog(resolver, major),
         }
     };
     if image_name.is_some() {
@@ -73,10 +67,6 @@ pub(super) fn resolve(resolver: &mut Resolver<'_>) -> (Image, u32) {
             )
             .related(if image == Image::OwnCatalog { "imageCatalog.images" } else { REFERENCE }, "wins")
             .help("remove one of the two");
-    }
-    let major = major(resolver);
-    if image == Image::TimescaleCatalog {
-        check_timescale(resolver, major);
     }
     if values.cluster.image_catalog_ref.as_ref().and_then(|r| r.major).is_some_and(|own| own != i64::from(major)) {
         resolver
@@ -125,27 +115,12 @@ fn existing_catalog(resolver: &mut Resolver<'_>, reference: &CatalogReference) -
     Image::ExistingCatalog { kind, name: reference.name.clone() }
 }
 
-fn check_timescale(resolver: &mut Resolver<'_>, major: u32) {
+fn timescale_catalog(resolver: &mut Resolver<'_>, major: u32) -> Image {
     let values = resolver.values;
     if !values.image_catalog.create {
         resolver
             .missing("cluster.imageName", "imageCatalog.create")
             .help("TimescaleDB's default image needs a catalog: name an image or a catalog, or let it be created");
     }
-    let version = resolver.required(&values.version.timescaledb, "version.timescaledb", "type", "write it like 2.21");
-    let minor = version.strip_prefix("2.").and_then(|rest| rest.split(['.', '-']).next()?.parse::<u32>().ok());
-    let first = FIRST_TIMESCALEDB.iter().find(|(known, _)| *known == major);
-    if let (Some(minor), Some(&(_, first))) = (minor, first)
-        && minor < first
-    {
-        resolver
-            .findings
-            .report(
-                &TIMESCALEDB_TOO_OLD,
-                "version.timescaledb",
-                format!("TimescaleDB {version} has no image for PostgreSQL {major}"),
-            )
-            .related("version.postgresql", format!("needs 2.{first} or later"))
-            .help(format!("set `version.timescaledb` to 2.{first} or later"));
-    }
+    Image::TimescaleCatalog { version: TIMESCALEDB.version(resolver, &values.version.timescaledb, major) }
 }

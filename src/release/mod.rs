@@ -5,8 +5,10 @@ mod bootstrap;
 mod cluster;
 mod connection;
 mod credentials;
+mod flavour;
 mod image;
 mod names;
+mod queries;
 mod replica;
 mod resolver;
 mod source;
@@ -17,11 +19,11 @@ pub use bootstrap::{Application, Bootstrap, Import, Restore, RestoreFrom};
 pub use connection::Connection;
 pub use credentials::Credentials;
 pub use image::Image;
-pub use names::{Identity, Names};
+pub use names::{INVALID_RELEASE, Identity, Names};
 pub use replica::Replica;
 pub use resolver::{Purpose, Secret};
 pub use source::{Source, SourceStore};
-pub use store::Store;
+pub use store::{PATH_WITHOUT_SLASH, Store};
 
 use crate::cnpg::OperatorVersion;
 use crate::diagnostic::{Findings, Rule};
@@ -51,12 +53,14 @@ pub struct Release {
     pub abandoned: Vec<Path>,
 }
 
-pub const RULES: [&Rule; 13] = [
+pub const RULES: [&Rule; 15] = [
     &names::INVALID_RELEASE,
     &cluster::CONSOLE_CANNOT_SCALE,
     &cluster::INSTANCES_UNSET,
     &cluster::NAMESPACE_UNKNOWN,
-    &image::TIMESCALEDB_TOO_OLD,
+    &queries::UNEXPORTABLE_METRIC,
+    &flavour::TIMESCALEDB_TOO_OLD,
+    &flavour::POSTGIS_TOO_OLD,
     &credentials::CREDENTIALS_CONFLICT,
     &store::PATH_WITHOUT_SLASH,
     &backups::DEFAULT_ENCRYPTION,
@@ -73,6 +77,7 @@ pub fn resolve(identity: &Identity, values: Values, tree: Node, findings: &mut F
     let mut resolver = Resolver::new(&values, &tree, &names, findings);
     let operator = cluster::operator(&mut resolver);
     cluster::check(&mut resolver);
+    queries::check(&mut resolver);
     let (image, major) = image::resolve(&mut resolver);
     let backups = backups::resolve(&mut resolver);
     let source = source::resolve(&mut resolver);

@@ -5,7 +5,7 @@ use crate::manifest::names::{is_dns_label, is_dns_subdomain, short_digest};
 use crate::values::{Values, given};
 use crate::yaml::{Path, Span};
 
-pub(super) static INVALID_RELEASE: Rule = Rule {
+pub static INVALID_RELEASE: Rule = Rule {
     id: "invalid-release",
     severity: Severity::Error,
     summary: "A release's name or namespace is not valid",

@@ -10,7 +10,7 @@ use crate::decode::INVALID_VALUE;
 use crate::diagnostic::{Rule, Severity};
 use crate::values::{EndpointCa, ExistingSecret, Folder, Provider, ProviderSettings, given, is_filled};
 
-pub(super) static PATH_WITHOUT_SLASH: Rule = Rule {
+pub static PATH_WITHOUT_SLASH: Rule = Rule {
     id: "path-without-slash",
     severity: Severity::Error,
     summary: "A folder in a bucket does not start with `/`",

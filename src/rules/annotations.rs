@@ -3,15 +3,15 @@
 use serde_json::Value;
 
 use super::operator_parameters::WAL_SIZE;
+use super::pgbouncer::POOLER_PARAMETER;
 use super::pods::{RESERVED_VARIABLE, SUPERVISED_SINGLE_INSTANCE};
-use super::poolers::POOLER_PARAMETER;
 use super::resources::SHARED_BUFFERS_ABOVE_MEMORY;
 use super::{Cluster, Family, Input};
 use crate::diagnostic::{Findings, Place, Rule, Severity};
 
 pub(super) const FAMILY: Family = Family { rules: &[&MALFORMED_ANNOTATION, &VALIDATION_DISABLED], check };
 
-const MALFORMED_ANNOTATION: Rule = Rule {
+pub const MALFORMED_ANNOTATION: Rule = Rule {
     id: "malformed-annotation",
     severity: Severity::Error,
     summary: "One of the operator's annotations has a value that it cannot read",
@@ -81,6 +81,12 @@ const GRAMMARS: &[Grammar] = &[
         fits: is_pinger,
         form: "a JSON object with a boolean `enabled`, and timeouts that are whole numbers",
         is_lenient: false,
+    },
+    Grammar {
+        key: "cnpg.io/fencedInstances",
+        fits: |it| serde_json::from_str::<Option<Vec<String>>>(it).is_ok(),
+        form: "a JSON list of instances, such as `'[\"*\"]'`",
+        is_lenient: true,
     },
     switch(VALIDATION),
     switch(SKIP_ARCHIVING),

@@ -1,7 +1,8 @@
 //! The choice of bootstrap method, `initdb`, and imports.
 
 use super::common::{CONFLICTING_FIELDS, MALFORMED_VALUE, conflict, needs};
-use super::{Cluster, Family, Input};
+use super::roles::RESERVED_ROLE;
+use super::{Cluster, Family, Input, ignored};
 use crate::cnpg::{Import, ImportType, InitDb, filled};
 use crate::diagnostic::{Findings, Rule, Severity};
 
@@ -72,6 +73,19 @@ fn check_initdb(cluster: &Cluster, initdb: &InitDb, findings: &mut Findings) {
                 "a WAL segment's size must be a power of two",
             )
             .help(format!("use {below} or {}", below * 2));
+    }
+    let owner = filled(&initdb.owner).map(|it| ("owner", it)).or(filled(&initdb.database).map(|it| ("database", it)));
+    if let Some((field, name)) = owner.filter(|(_, name)| name.starts_with("pg_") || matches!(*name, "public" | "none"))
+    {
+        let message = format!("PostgreSQL creates no role `{name}` to own the database");
+        findings.report(&RESERVED_ROLE, cluster.at("bootstrap.initdb").key(field), message).help("set another `owner`");
+    }
+    let is_built_in = matches!(filled(&initdb.database), Some("postgres" | "template0" | "template1"));
+    if is_built_in && !initdb.post_init_application_sql.is_empty() {
+        let because = "the operator runs it only in a database that it has created";
+        ignored::report(findings, cluster.at("bootstrap.initdb.postInitApplicationSQL[0]"), because)
+            .related(cluster.at("bootstrap.initdb.database"), "exists from the start")
+            .help("name another database, or use `postInitSQL`");
     }
     let Some(import) = &initdb.import else { return };
     // Every other bootstrap gets the database `app` by default.

@@ -20,7 +20,7 @@ pub(super) const CONFLICTING_FIELDS: Rule = Rule {
     right: "cluster:\n  serviceAccountName: db\n",
 };
 
-pub(super) const MISSING_COMPANION: Rule = Rule {
+pub const MISSING_COMPANION: Rule = Rule {
     id: "missing-companion",
     severity: Severity::Error,
     summary: "A field is set without another that it needs",
@@ -30,7 +30,7 @@ pub(super) const MISSING_COMPANION: Rule = Rule {
     right: "cluster:\n  certificates: {serverTLSSecret: db-tls, serverCASecret: db-ca}\n",
 };
 
-pub(super) const DUPLICATE_NAME: Rule = Rule {
+pub const DUPLICATE_NAME: Rule = Rule {
     id: "duplicate-name",
     severity: Severity::Error,
     summary: "A list names one thing twice",
@@ -40,7 +40,7 @@ pub(super) const DUPLICATE_NAME: Rule = Rule {
     right: "cluster:\n  roles: [{name: reader, login: true, connectionLimit: 10}]\n",
 };
 
-pub(super) const MALFORMED_VALUE: Rule = Rule {
+pub const MALFORMED_VALUE: Rule = Rule {
     id: "malformed-value",
     severity: Severity::Error,
     summary: "A value is not in the form that its field takes",

@@ -9,7 +9,7 @@ use crate::diagnostic::{Findings, Place, Rule, Severity};
 
 pub(super) const FAMILY: Family = Family { rules: &[&RESERVED_DATABASE, &PENDING_ON_REPLICA], check };
 
-const RESERVED_DATABASE: Rule = Rule {
+pub const RESERVED_DATABASE: Rule = Rule {
     id: "reserved-database",
     severity: Severity::Error,
     summary: "A database's name is reserved",

@@ -89,7 +89,7 @@ cluster:
 ",
 };
 
-const SSL_MODES: [&str; 6] = ["disable", "allow", "prefer", "require", "verify-ca", "verify-full"];
+pub(super) const SSL_MODES: [&str; 6] = ["disable", "allow", "prefer", "require", "verify-ca", "verify-full"];
 
 /// What a reference does with its external cluster.
 #[derive(Clone, Copy, PartialEq)]
@@ -163,6 +163,11 @@ fn has_host(external: &ExternalCluster) -> bool {
     ["host", "hostaddr", "service"].iter().any(|name| parameter(external, name).is_some())
 }
 
+/// A URL, or a name with a port. An IPv6 address has several colons, and a socket's folder may hold anything.
+fn is_more_than_host(host: &str) -> bool {
+    !host.starts_with(['/', '@']) && (host.contains('/') || host.matches(':').count() == 1)
+}
+
 fn is_blank(external: &ExternalCluster) -> bool {
     external.connection_parameters.is_empty() && !external.has_archive()
 }
@@ -213,6 +218,11 @@ fn check_connection(external: &ExternalCluster, place: &Place, findings: &mut Fi
                 .help("name a Secret with the server's CA, or use `require`, which encrypts without verifying");
         }
         _ => {}
+    }
+    if parameter(external, "host").is_some_and(|hosts| hosts.split(',').any(is_more_than_host)) {
+        findings
+            .report(&MALFORMED_VALUE, at_parameter("host"), "libpq looks all of this up as the name of a host")
+            .help("write the name or the address alone; the port and the database have fields of their own");
     }
     let is_port = |port: &str| port.is_empty() || port.trim().parse::<u16>().is_ok_and(|port| port > 0);
     if parameter(external, "port").is_some_and(|ports| !ports.split(',').all(is_port)) {

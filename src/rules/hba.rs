@@ -9,7 +9,7 @@ use crate::postgres::hba::{self, Certainty, Fault};
 
 pub(super) const FAMILY: Family = Family { rules: &[&MALFORMED_HBA, &MALFORMED_IDENT], check };
 
-const MALFORMED_HBA: Rule = Rule {
+pub const MALFORMED_HBA: Rule = Rule {
     id: "malformed-hba-line",
     severity: Severity::Error,
     summary: "PostgreSQL cannot read a `pg_hba` line",
@@ -20,7 +20,7 @@ const MALFORMED_HBA: Rule = Rule {
     right: "cluster:\n  postgresql:\n    pg_hba:\n      - host all all 10.0.0.0/8 scram-sha-256\n",
 };
 
-const MALFORMED_IDENT: Rule = Rule {
+pub const MALFORMED_IDENT: Rule = Rule {
     id: "malformed-ident-line",
     severity: Severity::Error,
     summary: "PostgreSQL cannot read a `pg_ident` line",

@@ -7,8 +7,25 @@ use crate::cnpg::{self, CatalogKind, ImageCatalogSpec, OperatorVersion};
 use crate::diagnostic::{Findings, Place, Rule, Severity};
 
 pub(super) const FAMILY: Family = Family {
-    rules: &[&UNVERSIONED_IMAGE, &UNSUPPORTED_MAJOR, &CATALOG_LACKS_MAJOR, &IMAGE_WITHOUT_BARMAN, &FOREIGN_IMAGE_USER],
+    rules: &[
+        &INVALID_IMAGE,
+        &UNVERSIONED_IMAGE,
+        &UNSUPPORTED_MAJOR,
+        &CATALOG_LACKS_MAJOR,
+        &IMAGE_WITHOUT_BARMAN,
+        &FOREIGN_IMAGE_USER,
+    ],
     check,
+};
+
+pub const INVALID_IMAGE: Rule = Rule {
+    id: "invalid-image",
+    severity: Severity::Error,
+    summary: "An image's name is not one that can be pulled",
+    explanation: "An image is `HOST/PATH:TAG`, with no scheme and no spaces. Its path is in lower case, and its tag is \
+                  letters, digits, `_`, `.` and `-`. Any other text is admitted, and its pods never start.",
+    wrong: "cluster:\n  imageName: \"https://registry.example.com/postgresql:16.9\"\n",
+    right: "cluster:\n  imageName: \"registry.example.com/postgresql:16.9\"\n",
 };
 
 const UNVERSIONED_IMAGE: Rule = Rule {
@@ -90,9 +107,24 @@ fn check(input: &Input, findings: &mut Findings) {
         check_major(cluster, input, findings);
         check_catalog_reference(cluster, input, findings);
     }
+    for pooler in &input.poolers {
+        if pooler.spec.pgbouncer.image.as_deref().is_some_and(is_invalid) {
+            report_invalid(pooler.at("pgbouncer.image"), findings);
+        }
+    }
     for catalog in input.catalogs.iter().chain(&input.cluster_catalogs) {
         check_catalog(catalog, findings);
     }
+}
+
+fn is_invalid(image: &str) -> bool {
+    !image.is_empty() && !cnpg::is_image_reference(image)
+}
+
+fn report_invalid(place: Place, findings: &mut Findings) {
+    findings
+        .report(&INVALID_IMAGE, place, "this does not make the name of an image")
+        .help("an image is `HOST/PATH:TAG`: a lower-case path, and a tag of letters, digits, `_`, `.` and `-`");
 }
 
 fn check_image_name(cluster: &Cluster, findings: &mut Findings) {
@@ -100,6 +132,8 @@ fn check_image_name(cluster: &Cluster, findings: &mut Findings) {
     if cluster.spec.image_catalog_ref.is_some() {
         // The CRD's rule counts an empty name too.
         conflict(findings, cluster.at("imageName"), cluster.at("imageCatalogRef"));
+    } else if is_invalid(image) {
+        report_invalid(cluster.at("imageName"), findings);
     } else if !image.is_empty() && cnpg::image_major(image).is_none() {
         let message = match cnpg::image_tag(image) {
             Some(tag) => format!("the tag `{tag}` does not start with a PostgreSQL version"),
@@ -131,6 +165,9 @@ fn check_catalog_reference(cluster: &Cluster, input: &Input, findings: &mut Find
     let images = &catalog.spec.images;
     if let Some(index) = images.iter().position(|image| image.major == reference.major) {
         let (image, place) = (&images[index].image, || catalog.at(format!("images[{index}].image")));
+        if is_invalid(image) {
+            report_invalid(place(), findings);
+        }
         check_barman(cluster, image, place, findings);
         check_user(cluster, image, place, findings);
     } else {
@@ -155,8 +192,7 @@ fn check_user(cluster: &Cluster, image: &str, place: impl Fn() -> Place, finding
 
 fn check_barman(cluster: &Cluster, image: &str, place: impl Fn() -> Place, findings: &mut Findings) {
     let spec = &cluster.spec;
-    let flavor = cnpg::image_tag(image).and_then(|tag| tag.split('-').find(|it| matches!(*it, "minimal" | "standard")));
-    let Some(flavor) = flavor else { return };
+    let Some(flavor) = cnpg::image_tag(image).and_then(cnpg::lean_variant) else { return };
     let store = match spec.external_clusters.iter().position(|external| external.barman_object_store.is_some()) {
         _ if spec.in_tree_store().is_some() => cluster.at("backup.barmanObjectStore"),
         Some(index) => cluster.at(format!("externalClusters[{index}].barmanObjectStore")),

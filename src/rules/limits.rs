@@ -14,7 +14,7 @@ use Limit::{AtLeast, Between, Filled, Form, KeyedBy, OneOf, Present};
 
 pub(super) const FAMILY: Family = Family { rules: &[&OUT_OF_RANGE, &EMPTY_FIELD], check };
 
-pub(super) const OUT_OF_RANGE: Rule = Rule {
+pub const OUT_OF_RANGE: Rule = Rule {
     id: "out-of-range",
     severity: Severity::Error,
     summary: "A number is outside the range of its field",
@@ -70,15 +70,13 @@ const CLUSTER: Limits = &[
     ("imageCatalogRef.name", Filled),
     ("serviceAccountName", ACCOUNT_NAME),
     ("superuserSecret.name", Filled),
-    ("postgresUID", Between(0, i32::MAX as i64)),
-    ("postgresGID", Between(0, i32::MAX as i64)),
+    ("postgresUID", USER_ID),
+    ("postgresGID", USER_ID),
     ("affinity.topologyKey", Form(|text| text.is_empty() || names::is_qualified_name(text), "the key of a node label")),
     ("primaryLease.*", AtLeast(1)),
     ("env.*.name", Filled),
     ("env.*.valueFrom.secretKeyRef.key", Filled),
     ("env.*.valueFrom.configMapKeyRef.key", Filled),
-    ("seccompProfile.type", Filled),
-    ("seccompProfile.type", OneOf(&["RuntimeDefault", "Localhost", "Unconfined"])),
     ("topologySpreadConstraints", KeyedBy(&["topologyKey", "whenUnsatisfiable"])),
     ("topologySpreadConstraints.*.maxSkew", AtLeast(1)),
     ("topologySpreadConstraints.*.topologyKey", Filled),
@@ -105,6 +103,33 @@ const CLUSTER: Limits = &[
     ("plugins.*.name", Filled),
 ];
 
+const SECCOMP: Limits = &[("type", Filled), ("type", OneOf(&["RuntimeDefault", "Localhost", "Unconfined"]))];
+
+const USER_ID: Limit = Between(0, i32::MAX as i64);
+const SECURITY: Limits = &[("runAsUser", USER_ID), ("runAsGroup", USER_ID)];
+
+const CLAIM: Limits = &[
+    ("accessModes.*", OneOf(&["ReadWriteOnce", "ReadWriteOncePod", "ReadWriteMany", "ReadOnlyMany"])),
+    ("volumeMode", OneOf(&["Filesystem", "Block"])),
+];
+
+/// Zero stands for the default.
+const PROBES: Limits = &[
+    ("*.initialDelaySeconds", AtLeast(0)),
+    ("*.periodSeconds", AtLeast(0)),
+    ("*.timeoutSeconds", AtLeast(0)),
+    ("*.failureThreshold", AtLeast(0)),
+    ("liveness.successThreshold", Between(0, 1)),
+    ("startup.successThreshold", Between(0, 1)),
+];
+
+const AFFINITY: Limits = &[
+    ("*.preferredDuringSchedulingIgnoredDuringExecution.*.weight", Between(1, 100)),
+    ("*.preferredDuringSchedulingIgnoredDuringExecution.*.podAffinityTerm.topologyKey", Filled),
+    ("additionalPodAffinity.requiredDuringSchedulingIgnoredDuringExecution.*.topologyKey", Filled),
+    ("additionalPodAntiAffinity.requiredDuringSchedulingIgnoredDuringExecution.*.topologyKey", Filled),
+];
+
 const ROLE: Limits = &[("name", Filled), ("connectionLimit", AtLeast(-1)), ("validUntil", TIMESTAMP)];
 
 const KEY_SELECTOR: Limits = &[("name", Filled), ("key", Filled)];
@@ -121,6 +146,8 @@ const SERVICE: Limits = &[
     ("type", OneOf(&["ClusterIP", "NodePort", "LoadBalancer", "ExternalName"])),
     ("ports", KeyedBy(&["port", "protocol"])),
     ("ports.*.port", Between(1, 65535)),
+    ("ports.*.protocol", OneOf(&["TCP", "UDP", "SCTP"])),
+    ("externalTrafficPolicy", OneOf(&["Cluster", "Local"])),
 ];
 
 /// For each kind, where in its spec each set of limits applies.
@@ -128,6 +155,16 @@ type Sections = &'static [(&'static str, Limits)];
 
 const CLUSTER_SECTIONS: Sections = &[
     ("spec", CLUSTER),
+    ("spec.seccompProfile", SECCOMP),
+    ("spec.podSecurityContext.seccompProfile", SECCOMP),
+    ("spec.securityContext.seccompProfile", SECCOMP),
+    ("spec.podSecurityContext", SECURITY),
+    ("spec.securityContext", SECURITY),
+    ("spec.storage.pvcTemplate", CLAIM),
+    ("spec.walStorage.pvcTemplate", CLAIM),
+    ("spec.tablespaces.*.storage.pvcTemplate", CLAIM),
+    ("spec.probes", PROBES),
+    ("spec.affinity", AFFINITY),
     ("spec.managed.roles.*", ROLE),
     ("spec.managed.services.additional.*.serviceTemplate.spec", SERVICE),
     ("spec.postgresql.extensions.*", EXTENSION),

@@ -12,7 +12,7 @@ use crate::yaml::{Entry, Node, Typed};
 
 pub(super) const FAMILY: Family = Family { rules: &[&INVALID_LABEL, &INVALID_ANNOTATION, &INVALID_DATA], check };
 
-const INVALID_LABEL: Rule = Rule {
+pub const INVALID_LABEL: Rule = Rule {
     id: "invalid-label",
     severity: Severity::Error,
     summary: "A label's key or value is not one that Kubernetes takes",
@@ -23,7 +23,7 @@ const INVALID_LABEL: Rule = Rule {
     right: "cluster:\n  additionalLabels: {team: shop-and-billing}\n",
 };
 
-const INVALID_ANNOTATION: Rule = Rule {
+pub const INVALID_ANNOTATION: Rule = Rule {
     id: "invalid-annotation",
     severity: Severity::Error,
     summary: "An annotation's key is malformed, or the annotations are too large",

@@ -25,6 +25,8 @@ mod names;
 mod object_stores;
 mod operator_parameters;
 mod operator_version;
+mod pgbouncer;
+mod pod_fields;
 mod pods;
 mod poolers;
 mod recovery;
@@ -38,6 +40,17 @@ mod slots;
 mod storage;
 mod synchronous;
 mod timestamp;
+
+pub use annotations::MALFORMED_ANNOTATION;
+pub use common::{DUPLICATE_NAME, MALFORMED_VALUE, MISSING_COMPANION};
+pub use databases::RESERVED_DATABASE;
+pub use images::INVALID_IMAGE;
+pub use limits::OUT_OF_RANGE;
+pub use metadata::{INVALID_ANNOTATION, INVALID_LABEL};
+pub use names::INVALID_NAME;
+pub use operator_parameters::FIXED_PARAMETER;
+pub use pgbouncer::{POOLER_PARAMETER, POOLER_VALUE};
+pub use roles::RESERVED_ROLE;
 
 use crate::cnpg::OperatorVersion;
 use crate::diagnostic::{Findings, Rule};
@@ -89,6 +102,7 @@ const FAMILIES: &[Family] = &[
     annotations::FAMILY,
     images::FAMILY,
     pods::FAMILY,
+    pod_fields::FAMILY,
     resources::FAMILY,
     storage::FAMILY,
     operator_parameters::FAMILY,
@@ -107,6 +121,7 @@ const FAMILIES: &[Family] = &[
     archives::FAMILY,
     backups::FAMILY,
     poolers::FAMILY,
+    pgbouncer::FAMILY,
     databases::FAMILY,
     logical_replication::FAMILY,
     ignored::FAMILY,

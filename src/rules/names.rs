@@ -9,7 +9,7 @@ use crate::manifest::{Object, names};
 pub(super) const FAMILY: Family =
     Family { rules: &[&INVALID_NAME, &NAME_TOO_LONG, &NAME_TAKEN, &DUPLICATE_OBJECT, &UNKNOWN_KIND], check };
 
-pub(super) const INVALID_NAME: Rule = Rule {
+pub const INVALID_NAME: Rule = Rule {
     id: "invalid-name",
     severity: Severity::Error,
     summary: "A name has characters that Kubernetes refuses",

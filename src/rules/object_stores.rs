@@ -258,6 +258,15 @@ fn check_address(store: &BarmanObjectStore, provider: Provider, place: &Place, f
             )
             .help(format!("write it as `{form}`"));
     }
+    let has_capitals = |(_, bucket, _): (_, &str, _)| bucket.contains(|it: char| it.is_ascii_uppercase());
+    let is_bucket = fits && provider != Provider::Azure;
+    if is_bucket && split_url(&store.destination_path).is_some_and(has_capitals) {
+        // Amazon once allowed them, and some other stores do.
+        findings
+            .report(&STORE_ADDRESS, place.key("destinationPath"), "a bucket's name has no capitals")
+            .help("name a bucket that exists")
+            .severity(Severity::Warning);
+    }
     let is_url =
         |url| split_url(url).is_some_and(|(scheme, host, _)| matches!(&*scheme, "http" | "https") && is_host(host));
     if provider == Provider::S3 && filled(&store.endpoint_url).is_some_and(|url| !is_url(url)) {

@@ -9,7 +9,7 @@ use crate::quantity::{Quantity, split_digits};
 
 pub(super) const FAMILY: Family = Family { rules: &[&FIXED_PARAMETER, &WAL_TOO_SPARSE, &WAL_SIZE], check };
 
-const FIXED_PARAMETER: Rule = Rule {
+pub const FIXED_PARAMETER: Rule = Rule {
     id: "fixed-parameter",
     severity: Severity::Error,
     summary: "A parameter is set that belongs to the operator",
@@ -41,6 +41,11 @@ pub(super) const WAL_SIZE: Rule = Rule {
     wrong: "cluster:\n  walStorage: {enabled: true, size: 2Gi}\n  postgresql: {parameters: {max_wal_size: 2GB}}\n",
     right: "cluster:\n  walStorage: {enabled: true, size: 8Gi}\n  postgresql: {parameters: {max_wal_size: 2GB}}\n",
 };
+
+/// What the operator writes unless the cluster has it in this spelling.
+const DEFAULTED: &str = "archive_timeout dynamic_shared_memory_type full_page_writes max_parallel_workers \
+    max_replication_slots max_worker_processes shared_memory_type ssl_max_protocol_version ssl_min_protocol_version \
+    wal_keep_size wal_level wal_log_hints wal_receiver_timeout wal_sender_timeout";
 
 enum Fixed {
     /// It may be written, with the operator's own value only.
@@ -153,7 +158,9 @@ fn check_parameter(cluster: &Cluster, name: &str, value: &str, findings: &mut Fi
         }
         _ => {}
     }
-    let help = match fixed(&name.to_ascii_lowercase()) {
+    let lower_case = name.to_ascii_lowercase();
+    let help = match fixed(&lower_case) {
+        None if lower_case != name => return check_capitals(cluster, name, &lower_case, findings),
         None => return,
         Some(Fixed::At(own)) if own == value && fixed(name).is_some() => return,
         Some(Fixed::At(own)) => format!("remove it; it is always `{own}`"),
@@ -161,6 +168,19 @@ fn check_parameter(cluster: &Cluster, name: &str, value: &str, findings: &mut Fi
         Some(Fixed::Closed) => "remove it".to_owned(),
     };
     findings.report(&FIXED_PARAMETER, place(), format!("the operator sets `{name}` itself")).on_key().help(help);
+}
+
+/// The operator sorts its file by name, with capitals first, and PostgreSQL takes the last line for a parameter.
+fn check_capitals(cluster: &Cluster, name: &str, lower_case: &str, findings: &mut Findings) {
+    if DEFAULTED.split(' ').any(|it| it == lower_case) || cluster.spec.parameter(lower_case).is_some() {
+        ignored::report(
+            findings,
+            cluster.at_parameter(name),
+            &format!("`{lower_case}` comes later in the file, and wins"),
+        )
+        .on_key()
+        .help("write it once, in lower case");
+    }
 }
 
 fn size_help(value: &str) -> String {

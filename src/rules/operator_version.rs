@@ -97,6 +97,16 @@ const HISTORY: &[Additions] = &[
         ],
     },
     Additions {
+        since: OperatorVersion::patch(27, 1),
+        backports: &[OperatorVersion::patch(25, 4), OperatorVersion::patch(26, 2)],
+        kinds: &[],
+        fields: &[
+            ("Pooler", "pgbouncer.parameters.auth_type"),
+            ("Pooler", "pgbouncer.parameters.client_tls_sslmode"),
+            ("Pooler", "pgbouncer.parameters.server_tls_sslmode"),
+        ],
+    },
+    Additions {
         since: OperatorVersion::line(28),
         backports: &[],
         kinds: &[],
@@ -222,7 +232,8 @@ mod tests {
                 "ImageCatalog" => can_match::<cnpg::ImageCatalogSpec>,
                 _ => panic!("no type for {kind}"),
             };
-            assert!(can_match(field.split('=').next().unwrap()), "{kind} {field}");
+            let pattern = field.split_inclusive("parameters").next().unwrap().split('=').next().unwrap();
+            assert!(can_match(pattern), "{kind} {field}");
             assert!(!can_match("probes.*.misspelt"));
         }
     }

@@ -6,7 +6,7 @@ use crate::postgres::{NEWEST_MAJOR, OLDEST_MAJOR, Parameter, ValueError, catalog
 
 pub(super) const FAMILY: Family = Family { rules: &[&UNKNOWN, &READ_ONLY, &INVALID_VALUE], check };
 
-const UNKNOWN: Rule = Rule {
+pub const UNKNOWN: Rule = Rule {
     id: "unknown-parameter",
     severity: Severity::Error,
     summary: "This major version of PostgreSQL has no such parameter",
@@ -17,7 +17,7 @@ const UNKNOWN: Rule = Rule {
     right: "cluster:\n  postgresql:\n    parameters:\n      max_connections: 200\n",
 };
 
-const READ_ONLY: Rule = Rule {
+pub const READ_ONLY: Rule = Rule {
     id: "read-only-parameter",
     severity: Severity::Error,
     summary: "The parameter only reports on the server and cannot be set",
@@ -27,7 +27,7 @@ const READ_ONLY: Rule = Rule {
     right: "cluster:\n  initdb:\n    dataChecksums: true\n",
 };
 
-const INVALID_VALUE: Rule = Rule {
+pub const INVALID_VALUE: Rule = Rule {
     id: "invalid-parameter-value",
     severity: Severity::Error,
     summary: "PostgreSQL cannot read the value, or it is out of range",

@@ -1,23 +1,12 @@
 //! PgBouncer poolers.
 
-use super::common::{choices, conflict, needs};
+use super::common::{conflict, needs};
 use super::services::DISABLED_SERVICE;
 use super::{Cluster, Family, Input, Resource};
 use crate::cnpg::{LocalObjectReference, PoolerSpec, ServiceType, filled};
 use crate::diagnostic::{Findings, Rule, Severity};
 
-pub(super) const FAMILY: Family =
-    Family { rules: &[&POOLER_PARAMETER, &POOLER_WITHOUT_STANDBY, &POOLER_OWN_AUTHENTICATION], check };
-
-pub(super) const POOLER_PARAMETER: Rule = Rule {
-    id: "pooler-parameter",
-    severity: Severity::Error,
-    summary: "A PgBouncer parameter is not among those that the operator allows",
-    explanation: "The operator writes the addresses, the TLS files, the authentication query and the pool mode \
-                  itself, and allows a fixed list of the other parameters.",
-    wrong: "poolers: [{name: rw, parameters: {pool_mode: transaction}}]\n",
-    right: "poolers: [{name: rw, poolMode: transaction}]\n",
-};
+pub(super) const FAMILY: Family = Family { rules: &[&POOLER_WITHOUT_STANDBY, &POOLER_OWN_AUTHENTICATION], check };
 
 const POOLER_WITHOUT_STANDBY: Rule = Rule {
     id: "pooler-without-standby",
@@ -39,42 +28,15 @@ const POOLER_OWN_AUTHENTICATION: Rule = Rule {
     right: "poolers: [{name: rw}]\n",
 };
 
-const ALLOWED_PARAMETERS: &str = "\
-    application_name_add_host auth_type autodb_idle_timeout cancel_wait_timeout client_idle_timeout \
-    client_login_timeout client_tls13_ciphers client_tls_ciphers client_tls_sslmode default_pool_size disable_pqexec \
-    dns_max_ttl dns_nxdomain_ttl idle_transaction_timeout ignore_startup_parameters listen_backlog log_connections \
-    log_disconnections log_pooler_errors log_stats max_client_conn max_db_connections max_packet_size \
-    max_prepared_statements max_user_connections min_pool_size pkt_buf query_timeout query_wait_timeout \
-    reserve_pool_size reserve_pool_timeout sbuf_loopcnt server_check_delay server_check_query server_connect_timeout \
-    server_fast_close server_idle_timeout server_lifetime server_login_retry server_reset_query \
-    server_reset_query_always server_round_robin server_tls13_ciphers server_tls_ciphers server_tls_protocols \
-    server_tls_sslmode stats_period suspend_timeout tcp_defer_accept tcp_keepalive tcp_keepcnt tcp_keepidle \
-    tcp_keepintvl tcp_socket_buffer tcp_user_timeout track_extra_parameters verbose";
-
 type Pooler<'a> = Resource<'a, PoolerSpec>;
 
 fn check(input: &Input, findings: &mut Findings) {
     for pooler in &input.poolers {
-        check_parameters(pooler, findings);
         check_secrets(pooler, findings);
         check_image(pooler, input, findings);
         if let Some(cluster) = input.clusters.referred_to(pooler, &pooler.spec.cluster.name) {
             check_service(pooler, cluster, findings);
         }
-    }
-}
-
-fn check_parameters(pooler: &Pooler, findings: &mut Findings) {
-    let allowed = || ALLOWED_PARAMETERS.split(' ');
-    for name in pooler.spec.pgbouncer.parameters.keys().filter(|name| !allowed().any(|it| it == *name)) {
-        let help = match name.as_str() {
-            "pool_mode" => "use `poolMode`".to_owned(),
-            "auth_query" | "auth_user" => "use `authQuery`".to_owned(),
-            "auth_hba_file" => "use `pg_hba`".to_owned(),
-            _ => choices(name, allowed(), "remove it"),
-        };
-        let message = format!("the operator does not allow the PgBouncer parameter `{name}`");
-        findings.report(&POOLER_PARAMETER, pooler.at("pgbouncer.parameters").key(name), message).on_key().help(help);
     }
 }
 

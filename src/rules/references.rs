@@ -43,9 +43,18 @@ const CLUSTER: References = &[
     ("spec.env.*.valueFrom.configMapKeyRef.name", "ConfigMap"),
     ("spec.envFrom.*.secretRef.name", "Secret"),
     ("spec.envFrom.*.configMapRef.name", "ConfigMap"),
+    ("spec.imageCatalogRef.name", "catalog"),
     ("spec.priorityClassName", "PriorityClass"),
     ("spec.*.storageClass", "StorageClass"),
     ("spec.tablespaces.*.storage.storageClass", "StorageClass"),
+];
+
+const POOLER: References = &[
+    ("spec.pgbouncer.authQuerySecret.name", "Secret"),
+    ("spec.pgbouncer.clientCASecret.name", "Secret"),
+    ("spec.pgbouncer.clientTLSSecret.name", "Secret"),
+    ("spec.pgbouncer.serverCASecret.name", "Secret"),
+    ("spec.pgbouncer.serverTLSSecret.name", "Secret"),
 ];
 
 const STORE: References =
@@ -61,6 +70,9 @@ fn check(input: &Input, findings: &mut Findings) {
     for cluster in &input.clusters {
         report(cluster, CLUSTER, Blank::Passes, input, findings);
         report(cluster, QUERIES, Blank::IsReported, input, findings);
+    }
+    for pooler in &input.poolers {
+        report(pooler, POOLER, Blank::Passes, input, findings);
     }
     for store in &input.stores {
         report(store, STORE, Blank::Passes, input, findings);
@@ -111,12 +123,15 @@ fn report<Spec>(
 mod tests {
     use super::super::select::can_match;
     use super::*;
-    use crate::cnpg::{ClusterSpec, ObjectStoreSpec};
+    use crate::cnpg::{ClusterSpec, ObjectStoreSpec, PoolerSpec};
 
     #[test]
     fn each_reference_is_a_field_of_its_kind() {
         for (pattern, _) in CLUSTER.iter().chain(QUERIES) {
             assert!(can_match::<ClusterSpec>(&pattern["spec.".len()..]), "{pattern}");
+        }
+        for (pattern, _) in POOLER {
+            assert!(can_match::<PoolerSpec>(&pattern["spec.".len()..]), "{pattern}");
         }
         for (pattern, _) in STORE {
             assert!(can_match::<ObjectStoreSpec>(&pattern["spec.".len()..]), "{pattern}");

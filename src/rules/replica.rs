@@ -104,7 +104,9 @@ fn check(input: &Input, findings: &mut Findings) {
             conflict(findings, cluster.at("replica.primary"), cluster.at("replica.enabled"))
                 .help("`enabled` makes a standalone replica, and `primary` a distributed topology: keep one");
         }
-        if cluster.is_replica() && !cluster.spec.is_clone() {
+        // The operator asks this only of a cluster that does not exist yet.
+        let is_stored = || cluster.object.body.dig("metadata.resourceVersion").is_some();
+        if cluster.is_replica() && !cluster.spec.is_clone() && !is_stored() {
             let (field, message, help) = if is_distributed {
                 let message = "this cluster can be demoted, but not created as a replica: it starts with initdb";
                 ("replica.primary", message, "to create it anew, bootstrap it from the primary's archive")

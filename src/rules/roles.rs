@@ -10,7 +10,7 @@ use crate::diagnostic::{Findings, Place, Rule, Severity};
 
 pub(super) const FAMILY: Family = Family { rules: &[&RESERVED_ROLE, &UNKNOWN_OWNER], check };
 
-const RESERVED_ROLE: Rule = Rule {
+pub const RESERVED_ROLE: Rule = Rule {
     id: "reserved-role",
     severity: Severity::Error,
     summary: "A role's name is reserved",
@@ -25,8 +25,8 @@ const UNKNOWN_OWNER: Rule = Rule {
     id: "unknown-owner",
     severity: Severity::Warning,
     summary: "An owner is a role that nothing creates",
-    explanation: "The operator does not create the owner of a database or tablespace. It retries until the role \
-                  exists, and until then there is no database. Clusters that start from a copy bring their roles \
+    explanation: "The operator does not create the owner of a database, schema or tablespace. It retries until the \
+                  role exists, and until then what it is to own is missing. Clusters that start from a copy bring their roles \
                   along, and are not checked.",
     wrong: "databases: [{name: shop, owner: shop}]\n",
     right: "cluster:\n  roles: [{name: shop, login: true}]\ndatabases: [{name: shop, owner: shop}]\n",
@@ -120,6 +120,12 @@ fn check_owners(input: &Input, findings: &mut Findings) {
     {
         if let Some(cluster) = input.clusters.referred_to(database, &database.spec.cluster.name) {
             expect_role(cluster.position, cluster, &database.spec.owner, &|| database.at("owner"));
+            for (index, schema) in database.spec.schemas.iter().enumerate() {
+                let owner = filled(&schema.owner).filter(|it| *it != database.spec.owner && !it.starts_with("pg_"));
+                if let Some(owner) = owner.filter(|_| schema.ensure != Some(Ensure::Absent)) {
+                    expect_role(cluster.position, cluster, owner, &|| database.at(format!("schemas[{index}].owner")));
+                }
+            }
         }
     }
 }

@@ -18,7 +18,7 @@ macro_rules! with_schedule {
     };
 }
 
-const INVALID: Rule = Rule {
+pub const INVALID: Rule = Rule {
     id: "invalid-schedule",
     severity: Severity::Error,
     summary: "The operator cannot read the schedule",
@@ -29,7 +29,7 @@ const INVALID: Rule = Rule {
     right: with_schedule!("0 0 2 * * SUN"),
 };
 
-const NEVER_FIRES: Rule = Rule {
+pub const NEVER_FIRES: Rule = Rule {
     id: "schedule-never-fires",
     severity: Severity::Error,
     summary: "No date matches the schedule",

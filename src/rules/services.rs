@@ -1,13 +1,15 @@
-//! The Services that a cluster adds or leaves out.
+//! The Services that a cluster adds or leaves out, and those of poolers.
 
-use super::common::{CONFLICTING_FIELDS, MISSING_COMPANION, unique};
+use k8s_openapi::api::core::v1::ServiceSpec;
+
+use super::common::{CONFLICTING_FIELDS, MISSING_COMPANION, needs, unique};
 use super::names::{INVALID_NAME, NAME_TAKEN, SERVICE_NAME_HELP, is_default_service};
 use super::{Family, Input};
-use crate::cnpg::ServiceType;
-use crate::diagnostic::{Findings, Rule, Severity};
+use crate::cnpg::{ServiceType, filled};
+use crate::diagnostic::{Findings, Place, Rule, Severity};
 use crate::manifest::names;
 
-pub(super) const FAMILY: Family = Family { rules: &[&DISABLED_SERVICE], check };
+pub(super) const FAMILY: Family = Family { rules: &[&DISABLED_SERVICE, &UNNAMED_PORT], check };
 
 pub(super) const DISABLED_SERVICE: Rule = Rule {
     id: "disabled-service",
@@ -20,7 +22,25 @@ pub(super) const DISABLED_SERVICE: Rule = Rule {
     right: "cluster:\n  services: {disabledDefaultServices: [r]}\npoolers: [{name: reports, type: ro}]\n",
 };
 
+const UNNAMED_PORT: Rule = Rule {
+    id: "unnamed-port",
+    severity: Severity::Error,
+    summary: "One of a Service's ports has no name",
+    explanation: "The operator adds the port 5432 to a Service that lacks it, and Kubernetes refuses a Service with \
+                  several ports unless each has a name. A port named `postgres`, or `pgbouncer` for a pooler, takes \
+                  the place of the operator's.",
+    wrong: "poolers: [{name: rw, serviceTemplate: {spec: {ports: [{port: 6432, targetPort: 5432}]}}}]\n",
+    right: "poolers: [{name: rw, serviceTemplate: {spec: {ports: [{name: pgbouncer, port: 6432, targetPort: 5432}]}}}]\n",
+};
+
+const OPERATOR_PORT: i32 = 5432;
+
 fn check(input: &Input, findings: &mut Findings) {
+    for pooler in &input.poolers {
+        if let Some(spec) = pooler.spec.service_template.as_ref().and_then(|template| template.spec.as_ref()) {
+            check_spec(spec, "pgbouncer", &pooler.at("serviceTemplate.spec"), findings);
+        }
+    }
     for cluster in &input.clusters {
         let Some(services) = cluster.spec.services() else { continue };
         if let Some(index) = services.disabled_default_services.iter().position(|it| *it == ServiceType::Rw) {
@@ -59,6 +79,9 @@ fn check(input: &Input, findings: &mut Findings) {
                 }
                 Some(_) => {}
             }
+            if let Some(spec) = &service.service_template.spec {
+                check_spec(spec, "postgres", &at(index, "spec"), findings);
+            }
             let selector = service.service_template.spec.as_ref().and_then(|spec| spec.selector.as_ref());
             if selector.is_some_and(|selector| !selector.is_empty()) {
                 findings
@@ -71,5 +94,29 @@ fn check(input: &Input, findings: &mut Findings) {
                     .help("remove `selector`");
             }
         }
+    }
+}
+
+/// What the API server asks of the Service that the operator makes from `spec`.
+fn check_spec(spec: &ServiceSpec, own_port: &str, place: &Place, findings: &mut Findings) {
+    let service_type = filled(&spec.type_).unwrap_or("ClusterIP");
+    let ports = spec.ports.as_deref().unwrap_or_default();
+    for (index, port) in ports.iter().enumerate() {
+        let place = place.key("ports").index(index);
+        if filled(&port.name).is_none() && (ports.len() > 1 || port.port != OPERATOR_PORT) {
+            findings
+                .report(&UNNAMED_PORT, &place, "this Service gets several ports, so each needs a name")
+                .help(format!("add a `name`; with `{own_port}`, the operator adds no port of its own"));
+        }
+        if service_type == "ClusterIP" && port.node_port.is_some_and(|port| port != 0) {
+            needs(findings, place.key("nodePort"), "the `type` NodePort or LoadBalancer");
+        }
+    }
+    let for_balancers = [
+        ("loadBalancerClass", spec.load_balancer_class.is_some()),
+        ("loadBalancerSourceRanges", spec.load_balancer_source_ranges.as_ref().is_some_and(|it| !it.is_empty())),
+    ];
+    for (field, _) in for_balancers.into_iter().filter(|(_, is_set)| *is_set && service_type != "LoadBalancer") {
+        needs(findings, place.key(field), "`type: LoadBalancer`");
     }
 }

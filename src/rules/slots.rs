@@ -1,11 +1,11 @@
 //! Replication slots, and keeping logical ones across a failover.
 
-use super::common::MALFORMED_VALUE;
+use super::common::{MALFORMED_VALUE, count};
 use super::{Cluster, Family, Input};
 use crate::diagnostic::{Findings, Place, Rule, Severity};
 use crate::postgres::parse_bool;
 
-pub(super) const FAMILY: Family = Family { rules: &[&SLOT_FAILOVER_INCOMPLETE], check };
+pub(super) const FAMILY: Family = Family { rules: &[&SLOT_FAILOVER_INCOMPLETE, &TOO_FEW_FOR_STANDBYS], check };
 
 const SLOT_FAILOVER_INCOMPLETE: Rule = Rule {
     id: "slot-failover-incomplete",
@@ -33,12 +33,26 @@ cluster:
 ",
 };
 
+const TOO_FEW_FOR_STANDBYS: Rule = Rule {
+    id: "too-few-for-standbys",
+    severity: Severity::Warning,
+    summary: "There are fewer WAL senders or replication slots than standbys",
+    explanation: "Each standby streams through a WAL sender and a slot of its own, and needs two senders while it is \
+                  cloned. The operator does not count them, so the standbys beyond the limit never join or catch up.",
+    wrong: "cluster:\n  postgresql: {parameters: {max_wal_senders: \"1\"}}\n",
+    right: "cluster:\n  postgresql: {parameters: {max_wal_senders: \"10\"}}\n",
+};
+
 fn check(input: &Input, findings: &mut Findings) {
     for cluster in &input.clusters {
         let slots = cluster.spec.replication_slots.as_ref();
         let high_availability = slots.and_then(|slots| slots.high_availability.as_ref());
         let keeps_slots = high_availability.is_none_or(|it| it.enabled != Some(false));
 
+        expect_one_per_standby(cluster, "max_wal_senders", findings);
+        if keeps_slots {
+            expect_one_per_standby(cluster, "max_replication_slots", findings);
+        }
         if let Some((name, _)) = cluster.spec.parameters().find(|(name, _)| name.starts_with("pg_failover_slots.")) {
             let cause = cluster.at_parameter(name);
             expect_on(cluster, "hot_standby_feedback", &cause, "`pg_failover_slots`", findings);
@@ -64,6 +78,16 @@ fn check(input: &Input, findings: &mut Findings) {
                 findings.report(&MALFORMED_VALUE, place, format!("this is not a regular expression: {fault}"));
             }
         }
+    }
+}
+
+fn expect_one_per_standby(cluster: &Cluster, name: &str, findings: &mut Findings) {
+    let standbys = cluster.spec.instances().saturating_sub(1);
+    if cluster.spec.parameter(name).and_then(|it| it.parse().ok()).is_some_and(|limit| (0..standbys).contains(&limit)) {
+        findings
+            .report(&TOO_FEW_FOR_STANDBYS, cluster.at_parameter(name), format!("each standby needs one of `{name}`"))
+            .related(cluster.at("instances"), format!("gives {}", count(standbys, "standby")))
+            .help("raise it, and leave room for backups and for subscribers");
     }
 }
 

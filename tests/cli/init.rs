@@ -5,11 +5,17 @@ use std::fs;
 use crate::harness::Folder;
 
 #[test]
-fn each_preset_renders_with_no_finding() {
+fn each_preset_renders_with_no_finding_once_its_buckets_are_named() {
     for (preset, clusters, has_backups) in [("development", 1, false), ("production", 1, true), ("two-sites", 2, true)]
     {
         let folder = Folder::new();
         assert_eq!(folder.run(&["init", preset]).code, 0);
+        assert_eq!(folder.run(&["check", "--strict"]).code, i32::from(has_backups), "{preset}");
+        for file in fs::read_dir(folder.path("")).unwrap().map(|entry| entry.unwrap().path()) {
+            let text = fs::read_to_string(&file).unwrap();
+            let named = text.replace("CHANGE_ME_EAST", "east").replace("CHANGE_ME_WEST", "west");
+            fs::write(file, named.replace("CHANGE_ME", "acme")).unwrap();
+        }
         let run = folder.run(&["render"]);
         assert_eq!(run.stderr, "", "{preset}");
         let count = |kind: &str| run.objects().iter().filter(|object| object["kind"] == kind).count();

@@ -143,3 +143,32 @@ fn manifests_get_the_checks_that_values_cannot_reach() {
         assert_eq!(manifest_errors(&cluster(&format!("storage: {{size: 1Gi}}, {spec}"))), [error]);
     }
 }
+
+#[test]
+fn a_primary_that_the_server_has_stored_may_have_been_demoted() {
+    let server = "externalClusters: [{name: old, connectionParameters: {host: old}}]";
+    let demoted = cluster(&format!("storage: {{size: 1Gi}}, replica: {{enabled: true, source: old}}, {server}"));
+    assert_eq!(manifest_errors(&demoted.replace("name: db", "name: db, resourceVersion: '7'")), [""; 0]);
+}
+
+#[test]
+fn a_default_version_of_an_extension_gives_way_to_one_that_has_an_image() {
+    let postgis = render("{type: postgis, version: {postgresql: '18'}}");
+    assert_eq!(postgis.object("Cluster")["spec"]["imageName"], "ghcr.io/cloudnative-pg/postgis:18-3.6-system-trixie");
+    for (version, tag) in [("", "pg17-ts2.17"), (", timescaledb: '2.15'", "pg17-ts2.15")] {
+        let rendered = render(&format!("{{type: timescaledb, version: {{postgresql: '17'{version}}}}}"));
+        assert!(rendered.object("ImageCatalog")["spec"]["images"].to_string().contains(tag), "{tag}");
+    }
+}
+
+#[test]
+fn a_source_that_chart_values_leave_out_is_missed_in_their_spelling() {
+    for (recovery, source) in [
+        ("method: pg_basebackup", "recovery.pgBaseBackup.source"),
+        ("method: import, import: {databases: [shop]}", "recovery.import.source"),
+    ] {
+        let found = findings(&format!("{{mode: recovery, recovery: {{{recovery}}}}}"));
+        assert!(found.contains(&format!("error setting-missing {source}.host")), "{found:?}");
+        assert!(found.iter().all(|finding| !finding.contains("methodSettings")), "{found:?}");
+    }
+}

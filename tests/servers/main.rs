@@ -19,6 +19,7 @@ mod hba;
 mod late_crds;
 mod metric_queries;
 mod parameters;
+mod passed_on;
 mod postgres;
 mod process;
 mod relay;

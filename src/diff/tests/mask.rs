@@ -96,6 +96,8 @@ fn a_bare_value_is_masked_wherever_its_name_is_the_users_own() {
         ("Deployment/a", "spec: {livenessProbe: {httpGet: {httpHeaders: [{name: X-A, value: @@}]}}}"),
         ("Database/a", "spec: {servers: [{name: a, options: [{name: login, value: @@}]}]}"),
         ("ExternalSecret/a", "spec: {target: {template: {data: {url: @@}}}}"),
+        ("Deployment/a", "spec: {template: {spec: {containers: [{name: a, args: [login, -p@@]}]}}}"),
+        ("ConfigMap/a", "data: {HMAC: @@, start.sh: 'export LOGIN=@@'}"),
         ("ConfigMap/a", "binaryData: {store: @@}"),
         ("ConfigMap/a", r#"data: {pod.yaml: "- name: A\n  value: @@\n"}"#),
     ] {

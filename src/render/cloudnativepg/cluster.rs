@@ -65,7 +65,7 @@ pub(super) fn render(
 ) -> Result<(), TemplateError> {
     let cluster = &release.values.cluster;
     let written = release.written("cluster");
-    let image_user = if release.image == Image::TimescaleCatalog { 1000 } else { 26 };
+    let image_user = if matches!(release.image, Image::TimescaleCatalog { .. }) { 1000 } else { 26 };
     let id = |given: Option<i64>| given.map(|id| if id < 0 { image_user } else { id });
     let listed = cluster.postgresql.iter().flat_map(|postgresql| &postgresql.shared_preload_libraries);
     let libraries: Vec<String> = own_libraries(release).map(str::to_owned).chain(listed.cloned()).collect();

@@ -25,7 +25,7 @@ pub(super) fn reference(release: &Release) -> Option<Reference> {
         Image::Named(_) | Image::Default(_) | Image::WithPatroni(_) => return None,
         Image::ExistingCatalog { kind, name } => (*kind, name.clone()),
         Image::OwnCatalog => (CatalogKind::ImageCatalog, release.names.full.clone()),
-        Image::TimescaleCatalog => (CatalogKind::ImageCatalog, release.names.of(TIMESCALE_CATALOG)),
+        Image::TimescaleCatalog { .. } => (CatalogKind::ImageCatalog, release.names.of(TIMESCALE_CATALOG)),
     };
     Some(Reference { kind, name, major: release.major })
 }
@@ -34,9 +34,9 @@ pub(super) fn catalogs(release: &Release, rendered: &mut Rendered) -> Result<(),
     let catalog = &release.values.image_catalog;
     let (origin, name, images) = if catalog.create && !catalog.images.is_empty() {
         (Origin::Spec("imageCatalog"), release.names.full.clone(), release.written("imageCatalog.images").copy())
-    } else if release.image == Image::TimescaleCatalog {
+    } else if let Image::TimescaleCatalog { version } = &release.image {
         let image = |major| {
-            let name = format!("timescale/timescaledb-ha:pg{major}-ts{}", release.values.version.timescaledb);
+            let name = format!("timescale/timescaledb-ha:pg{major}-ts{version}");
             Node::from_iter([("major", Node::plain(major)), ("image", Node::text(name))])
         };
         let images = Value::List(TIMESCALE_MAJORS.map(image).collect()).into();

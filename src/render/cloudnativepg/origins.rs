@@ -1,10 +1,12 @@
 //! Which values each field of the Cluster and of its stores comes from.
 
 use super::{bootstrap, cluster, external};
-use crate::cnpg::{BARMAN_PLUGIN, ImportType};
+use crate::cnpg::{BARMAN_PLUGIN, ImportType, is_image_reference, lean_variant};
+use crate::manifest::names::is_data_key;
 use crate::release::{Bootstrap, Image, Release, Replica};
 use crate::render::Origin;
 use crate::render::origin::Field;
+use crate::values::Flavour;
 use crate::yaml::{Node, Path};
 
 const BACKUP_STORE: &str = "backups.objectStorage";
@@ -50,6 +52,9 @@ pub(in crate::render) fn in_cluster(release: &Release, spec: Field<'_>) -> Path 
         return match release.image {
             Image::Named(_) => "cluster.imageName".into(),
             Image::ExistingCatalog { .. } if spec.under("imageCatalogRef.major").is_none() => spec.below("cluster"),
+            Image::Default(_) if release.flavour == Flavour::PostGis && spoils_tag(&release.values.version.postgis) => {
+                "version.postgis".into()
+            }
             _ => "version.postgresql".into(),
         };
     }
@@ -63,6 +68,11 @@ pub(in crate::render) fn in_cluster(release: &Release, spec: Field<'_>) -> Path 
         .or_else(|| in_bootstrap(release, spec))
         .or_else(|| spec.by_table(MOVED))
         .unwrap_or_else(|| spec.below("cluster"))
+}
+
+/// Whether the end of a tag makes it invalid, or chooses an image without Barman.
+fn spoils_tag(end: &str) -> bool {
+    !is_image_reference(&format!("host/image:{end}")) || lean_variant(end).is_some()
 }
 
 fn in_bootstrap(release: &Release, spec: Field<'_>) -> Option<Path> {
@@ -176,9 +186,16 @@ fn in_connection(release: &Release, below: &Path) -> Path {
     let is_shared = below.starts_with(&"secretRefs".into()) && !is_blank(&existing.key("name"));
     match below.last_key() {
         Some("name") if is_shared && is_blank(&own) => existing.key("name"),
-        Some("key") if is_shared && is_blank(&own) => existing.key("keys"),
+        Some("key") if is_shared && is_blank(&own) => bad_key_in(release, existing.key("keys")),
         _ => own,
     }
+}
+
+/// The entry of an existing Secret's `keys` that no Secret can have.
+fn bad_key_in(release: &Release, keys: Path) -> Path {
+    let entries = release.tree.at(&keys).map_or(&[][..], Node::entries);
+    let bad = entries.iter().find(|entry| entry.node.as_str().is_some_and(|key| !key.is_empty() && !is_data_key(key)));
+    bad.map_or_else(|| keys.clone(), |entry| keys.key(&entry.key))
 }
 
 pub(in crate::render) fn in_store(release: &Release, origin: Origin, field: Field<'_>) -> Path {
@@ -210,10 +227,11 @@ fn derived_from(release: &Release, store: &str, settings: &Path, field: Field<'_
             let names = [existing.key("name"), Path::from(store).key("secretName")];
             return names.into_iter().find(|path| !text(path).is_empty());
         }
-        Some("key") => return Some(existing.key("keys")),
+        Some("key") => return Some(bad_key_in(release, existing.key("keys"))),
         _ => {}
     }
-    let hosts: &[&str] = if field.under("endpointURL").is_some() { &["region"] } else { &["bucket", "storageAccount"] };
-    let is_no_host = |name: &str| name.starts_with('/') || name.contains([':', ' ']);
+    let hosts: &[&str] =
+        if field.under("endpointURL").is_some() { &["region"] } else { &["bucket", "storageAccount", "serviceName"] };
+    let is_no_host = |name: &str| name.starts_with('/') || name.contains(|it| matches!(it, ':' | ' ' | 'A'..='Z'));
     hosts.iter().map(|key| settings.key(key)).find(|path| is_no_host(text(path)))
 }

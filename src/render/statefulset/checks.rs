@@ -53,7 +53,8 @@ const BEYOND_THE_IMAGE: Rule = Rule {
 };
 
 /// Rules about what the operator does, which Patroni and the agent do not do.
-const OPERATOR_ONLY: [&str; 4] = ["in-tree-backups", "managed-extension-dropped", "name-too-long", "uncached-metrics"];
+const OPERATOR_ONLY: [&str; 5] =
+    ["in-tree-backups", "managed-extension-dropped", "name-too-long", "uncached-metrics", "unnamed-port"];
 
 /// From Patroni's `CMDLINE_OPTIONS`, in each parameter's own unit.
 const MINIMA: [(&str, i64, &str); 6] = [

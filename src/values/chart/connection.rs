@@ -8,7 +8,8 @@ const NATIVE: &str = "recovery.methodSettings.pgBasebackup";
 pub(super) fn convert(mover: &mut Mover<'_>, chart: &str) {
     let from = |key: &str| format!("{chart}.{key}");
     let to = |key: &str| format!("{NATIVE}.{key}");
-    if mover.tree.dig(NATIVE).is_none() {
+    let is_only_spelling = mover.tree.dig(NATIVE).is_none();
+    if is_only_spelling {
         mover.spelling.stands_for(chart, NATIVE);
         mover.spelling.stands_for(chart, &to("connectionParameters"));
     }
@@ -33,7 +34,7 @@ pub(super) fn convert(mover: &mut Mover<'_>, chart: &str) {
     let has_password = is_created
         || ["secretRefs.password.name", "authDetails"].iter().any(|key| mover.is_set(&to(key)))
         || mover.is_set("recovery.existingSecret.name");
-    if !has_password && mover.is_set(&to("connectionParameters.host")) {
+    if !has_password && (is_only_spelling || mover.is_set(&to("connectionParameters.host"))) {
         let has_certificate =
             ["sslKey", "sslCert"].iter().all(|key| mover.is_set(&to(&format!("secretRefs.{key}.name"))));
         mover.default(&secret, &to("auth"), if has_certificate { "tls" } else { "none" });

@@ -47,7 +47,8 @@ pub(super) fn convert(mover: &mut Mover<'_>) {
         convert_import(mover);
     } else {
         park_block(mover, "import", convert_import);
-        match native_method == "pgBasebackup" && mover.tree.dig("recovery.pgBaseBackup").is_some() {
+        let is_left_out = method == "pg_basebackup" && mover.tree.dig("recovery.methodSettings").is_none();
+        match native_method == "pgBasebackup" && (is_left_out || mover.tree.dig("recovery.pgBaseBackup").is_some()) {
             true => convert_clone(mover),
             false => park_block(mover, "pgBaseBackup", convert_clone),
         }

@@ -126,6 +126,9 @@ samples:
   resources: &resources {requests: {memory: 3Gi}}
   sidecarResources: *resources
   env: [{name: TZ, value: UTC}]
+  pvcTemplate: {accessModes: [ReadWriteOncePod]}
+  successThreshold: 1
+  nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: a, operator: Exists}]}]}}
   tolerations: [{operator: Exists}]
   topologySpreadConstraints: [{maxSkew: 1, topologyKey: zone, whenUnsatisfiable: DoNotSchedule}]
   seccompProfile: {type: Unconfined}
