@@ -53,6 +53,11 @@ pub fn compile(input: Input) -> Result<Compiled, TemplateError> {
     Ok(compiled)
 }
 
+/// Only what locates further findings, for a fraction of the work of [`compile`].
+pub fn provenance(input: Input) -> Provenance {
+    reading::read(input).0
+}
+
 fn run_stages(input: Input) -> Result<Compiled, TemplateError> {
     let (provenance, mut findings, read) = reading::read(input);
     let Some(read) = read else {

@@ -142,3 +142,15 @@ fn an_empty_export_is_no_baseline() {
     #[cfg(unix)]
     assert!(against("/dev/null").stdout.contains("to create"));
 }
+
+#[test]
+fn arguments_in_helms_manner_get_advice() {
+    for (args, advice) in [
+        (&["check"][..], "or start with `pgkube init`"),
+        (&["render", "db"], "select it with --release"),
+        (&["render", "db", "./chart", "-f", "values.yaml"], "and no chart"),
+    ] {
+        let run = Folder::with_values("").run(args);
+        assert!(run.code == 2 && run.stderr.contains(advice), "{run:?}");
+    }
+}

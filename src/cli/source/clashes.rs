@@ -1,40 +1,44 @@
-//! Points the clashes between releases at their lines. Only the releases involved are compiled again for it.
+//! Points the clashes between releases at their lines. Only the releases involved are read again for it.
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
 
 use super::Fleet;
+use super::fleet::in_parallel;
 use crate::across::{self, Clash, Side, Summary};
-use crate::compile::compile;
+use crate::compile::{Provenance, provenance};
 use crate::diagnostic::{Diagnostic, Findings, Related};
 use crate::input::fleet::{Planned, Purpose};
 
 /// `summaries` are those of `all`, in which the selected releases come first.
 pub(super) fn diagnose(fleet: &Fleet<'_>, all: &[&Planned], summaries: &[Option<Summary>]) -> Result<Vec<Diagnostic>> {
-    let mut provenances = HashMap::new();
-    let mut locate = |clash: &Clash, side: &Side| -> Result<Diagnostic> {
-        let provenance = match provenances.entry(side.release) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(slot) => slot.insert(compile(fleet.input(all[side.release])?)?.provenance),
-        };
+    let mut clashes = across::check(summaries);
+    clashes.retain(|clash| clash.own.release.min(clash.other.release) < fleet.releases.len());
+    let mut involved = BTreeMap::<usize, Vec<(usize, &Side)>>::new();
+    for (position, clash) in clashes.iter().enumerate() {
+        for side in [&clash.own, &clash.other] {
+            involved.entry(side.release).or_default().push((position, side));
+        }
+    }
+    let locate = |provenance: &Provenance, clash: &Clash, side: &Side| {
         let is_doubtful = !are_deployed_together(all[clash.own.release], all[clash.other.release], fleet.purpose);
         let mut findings = Findings::default();
         let finding = findings.report(clash.rule, &side.path, &clash.message).help(clash.help).warning_if(is_doubtful);
-        Ok(provenance.locate(finding.clone()))
+        provenance.locate(finding.clone())
     };
-    let mut diagnostics = Vec::new();
-    for clash in across::check(summaries) {
-        if clash.own.release.min(clash.other.release) >= fleet.releases.len() {
-            continue;
-        }
-        let (own, other) = (locate(&clash, &clash.own)?, locate(&clash, &clash.other)?);
+    let located = in_parallel(&Vec::from_iter(involved), |(release, sides)| {
+        let provenance = provenance(fleet.input(all[*release])?);
+        Ok(Vec::from_iter(sides.iter().map(|&(at, side)| ((at, *release), locate(&provenance, &clashes[at], side)))))
+    })?;
+    let mut located = HashMap::<_, _>::from_iter(located.into_iter().flatten());
+    let join = |(at, clash): (usize, &Clash)| {
+        let (own, other) = (located.remove(&(at, clash.own.release))?, located.remove(&(at, clash.other.release))?);
         let label = format!("{} {}", all[clash.other.release].title(), clash.label);
         let related = vec![Related { path: other.path, location: other.location, label }];
-        diagnostics.push(Diagnostic { related, release: Some(all[clash.own.release].title()), ..own });
-    }
-    Ok(diagnostics)
+        Some(Diagnostic { related, release: Some(all[clash.own.release].title()), ..own })
+    };
+    Ok(clashes.iter().enumerate().filter_map(join).collect())
 }
 
 /// Two files may be overlays for different environments, unless both were named for one output.

@@ -120,7 +120,7 @@ impl Fleet<'_> {
 }
 
 /// The results in order, or the first failure in that order. One item starts no thread.
-fn in_parallel<I: Sync, T: Send>(items: &[I], work: impl Fn(&I) -> Result<T> + Sync) -> Result<Vec<T>> {
+pub(super) fn in_parallel<I: Sync, T: Send>(items: &[I], work: impl Fn(&I) -> Result<T> + Sync) -> Result<Vec<T>> {
     if items.len() < 2 {
         return items.iter().map(work).collect();
     }

@@ -4,15 +4,16 @@ mod clashes;
 mod fleet;
 mod progress;
 
+use std::io::ErrorKind;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, anyhow, bail};
 
 use crate::diagnostic::has_errors;
 use crate::input::fleet::{
     Found, Layer, Planned, Purpose, RELEASE_FILE, Selector, UNNAMED, ValuesFile, find, in_chart,
 };
-use crate::input::{Files, SetKind};
+use crate::input::{Files, SetKind, Unreadable};
 use crate::release::Identity;
 pub(super) use fleet::{Fleet, Outcome};
 
@@ -107,11 +108,12 @@ impl SourceArgs {
 
     fn find(&self, files: &dyn Files, purpose: Purpose) -> Result<Found> {
         if !self.has_values() {
-            return match self.targets.as_slice() {
-                [] => find(files, &[RELEASE_FILE.into()], purpose)
-                    .context("give NAME -f values.yaml, or files or folders"),
-                paths => Ok(find(files, paths, purpose)?),
-            };
+            let default = [RELEASE_FILE.into()];
+            let found = find(files, if self.targets.is_empty() { &default } else { &self.targets }, purpose);
+            return found.map_err(|error| match self.advice(&error) {
+                Some(advice) => anyhow!("{error}: {}; {advice}", error.source),
+                None => error.into(),
+            });
         }
         // Nothing of a check is printed or applied, so it needs no name.
         let release = self.release((purpose == Purpose::Check).then_some(UNNAMED))?;
@@ -120,6 +122,19 @@ impl SourceArgs {
             None => vec![release],
         };
         Ok(Found { releases, ..Found::default() })
+    }
+
+    /// For one who expects Helm's arguments.
+    fn advice(&self, error: &Unreadable) -> Option<&'static str> {
+        let is_word = |path: &PathBuf| *path == error.path && !path.to_string_lossy().contains(['.', '/']);
+        match self.targets.as_slice() {
+            _ if error.source.kind() != ErrorKind::NotFound => None,
+            [] => Some("give NAME -f values.yaml, or files or folders, or start with `pgkube init`"),
+            [only] if is_word(only) => {
+                Some("if it is a release's name, add -f values.yaml, or select it with --release")
+            }
+            _ => None,
+        }
     }
 
     fn selects(&self, release: &Planned) -> bool {
@@ -137,7 +152,9 @@ impl SourceArgs {
             ([name], _) => name.to_string_lossy().into_owned(),
             ([], Some(name)) => name.to_owned(),
             ([], None) => bail!("name the release, as in: pgkube render NAME -f values.yaml"),
-            _ => bail!("with -f or --set there is one argument, the release's name; each file needs its own -f"),
+            _ => bail!(
+                "with -f or --set there is one argument, the release's name, and no chart; each file needs its own -f"
+            ),
         };
         let files = self.values.iter().flat_map(|list| file_names(list)).map(|path| Layer::File(ValuesFile::new(path)));
         let flags = self.flags().map(|(kind, argument)| Layer::Flag(kind, argument.clone()));
