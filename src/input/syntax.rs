@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Files, MAX_FILE_SIZE, Unreadable};
 use crate::diagnostic::{Findings, Place, Rule, Severity};
-use crate::yaml::{self, ParseError, Parsed, Problem, Source};
+use crate::yaml::{self, ParseError, Parsed, Problem, Source, Span};
 
 pub(super) const STANDARD_INPUT: &str = "<stdin>";
 
@@ -102,7 +102,19 @@ fn name_of(path: &Path) -> String {
     if path == "-" { STANDARD_INPUT.into() } else { path.display().to_string() }
 }
 
-fn report(source: &Source, error: ParseError, findings: &mut Findings) {
+/// The parser blames a tab on the unquoted value before it.
+fn blamed_tab(source: &Source, error: &ParseError) -> Option<Span> {
+    let is_about_a_tab = matches!(&error.problem, Problem::Syntax(message) if message.ends_with("found a tab"));
+    let first = is_about_a_tab.then(|| source.line_of(error.span.range().start) + 1)?;
+    let mut lines = (first..).map_while(|line| source.line_range(line));
+    lines.find_map(|line| {
+        let rest = source.text[line.clone()].trim_start_matches(' ');
+        rest.starts_with('\t').then(|| source.span(line.end - rest.len()..line.end - rest.len() + 1))
+    })
+}
+
+fn report(source: &Source, mut error: ParseError, findings: &mut Findings) {
+    error.span = blamed_tab(source, &error).unwrap_or(error.span);
     let place = Place::Text(error.span, error.path.clone());
     let line =
         source.line_range(source.position(error.span.range().start).line).map_or("", |range| &source.text[range]);

@@ -154,3 +154,9 @@ fn arguments_in_helms_manner_get_advice() {
         assert!(run.code == 2 && run.stderr.contains(advice), "{run:?}");
     }
 }
+
+#[test]
+fn a_tab_after_an_unquoted_value_is_found_on_its_own_line() {
+    let found = &check("cluster:\n  logLevel: info\n\n\tinstances: 2\n")[0];
+    assert_eq!((&found["line"], &found["help"]), (&json!(4), &json!("indent with spaces")));
+}
