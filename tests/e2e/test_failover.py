@@ -7,6 +7,9 @@ from contextlib import suppress
 import psycopg
 import pytest
 
+# Patroni labels a pod as the primary once it has the lock, a moment before PostgreSQL is promoted.
+DURING_A_FAILOVER = (psycopg.OperationalError, psycopg.errors.ReadOnlySqlTransaction)
+
 
 class Writer(threading.Thread):
     """Inserts numbers through the -rw Service, and keeps those whose commit was acknowledged."""
@@ -18,7 +21,7 @@ class Writer(threading.Thread):
     def run(self):
         numbers = itertools.count()
         while not self.done.wait(0.2):
-            with suppress(psycopg.OperationalError), self.db.connect(login="app") as session:
+            with suppress(*DURING_A_FAILOVER), self.db.connect(login="app") as session:
                 while not self.done.wait(0.005):
                     session.execute("INSERT INTO numbers VALUES (%s)", [number := next(numbers)])
                     self.acknowledged.append(number)

@@ -53,7 +53,9 @@ def test_a_backup_and_the_wal_after_it_are_recovered(provider, request, release)
     db = release("db", {"cluster": cluster, "backups": backups}).apply({}, "--wait").until_ready()
     db.back_up()
     db.rows("CREATE TABLE later AS SELECT 7 AS n", login="app")
-    db.archive_current_wal()
+    name = db.archive_current_wal()
+    listing = f"from agent import barman, plan; print(*barman.archived(plan.load()['archive']['store'], ['{name}']))"
+    assert name in db.primary().execute("agent", "python3", "-c", listing).stdout.split()
     db.primary().crash()
 
     recovery = {"method": "objectStorage", "methodSettings": {"objectStorage": store | {"clusterName": "db-cluster"}}}

@@ -30,6 +30,8 @@ fn a_parameter_is_shown_by_itself() {
 #[test]
 fn impacts() {
     let raised = parameters("max_connections: 200");
+    let synchronous =
+        |count| format!("cluster: {{instances: {count}, postgresql: {{synchronous: {{method: any, number: 1}}}}}}");
     let table = [
         ("", "", "none"),
         (&parameters("shared_buffers: 1GB"), &parameters("shared_buffers: 1024MB"), "none"),
@@ -42,6 +44,9 @@ fn impacts() {
         ("", &raised, "restart"),
         ("", "cluster: {instances: 2}", "restart"),
         ("", "cluster: {resources: {limits: {memory: 4Gi}}}", "restart"),
+        (&synchronous(4), &synchronous(3), "restart"),
+        (&synchronous(4), "cluster: {instances: 2}", "restart"),
+        (&synchronous(4), &synchronous(2), "downtime"),
         (&raised, "", "downtime"),
         (
             "",

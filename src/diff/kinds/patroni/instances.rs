@@ -2,12 +2,13 @@
 
 use serde_json::Value;
 
+use super::state::configuration_of;
 use crate::diff::fields::Field;
 use crate::diff::impact::{Effect, Impact};
 use crate::diff::json::Dig;
 use crate::diff::kinds::volume::resized;
 use crate::diff::kinds::{Behaviour, Update, cluster, workload};
-use crate::diff::resource::Resource;
+use crate::diff::resource::{Resource, group};
 use crate::diff::scene::Scene;
 use crate::manifest::patroni::MAJOR_ANNOTATION;
 
@@ -42,6 +43,10 @@ impl Behaviour for Instances {
             ["spec", "replicas"] if field.new.as_i64() > field.old.as_i64() => {
                 Impact::Online.because("new instances copy the primary")
             }
+            ["spec", "replicas"] if may_lose_its_voters(update) => Impact::Downtime.because(
+                "they stop at once, and if the primary and a synchronous standby are among them, Patroni elects \
+                 nobody: remove one at a time",
+            ),
             ["spec", "replicas"] => {
                 Impact::Restart.because("the last instances go, with a failover if one is primary; their claims stay")
             }
@@ -71,4 +76,10 @@ impl Behaviour for Instances {
     fn holds_data(&self) -> bool {
         true
     }
+}
+
+fn may_lose_its_voters(update: &Update) -> bool {
+    let [old, new] = [update.old, update.new].map(|it| it.body.count("spec.replicas"));
+    let state = update.new.id.neighbour(group::CORE, "ConfigMap", &format!("{}-config", update.new.id.name));
+    old > new + 1 && update.scene.new.get(&state).is_some_and(|it| configuration_of(it).has("synchronous_mode"))
 }

@@ -57,6 +57,13 @@ impl Behaviour for State {
     }
 }
 
+/// Whether or not the object is normalized.
+pub(super) fn configuration_of(state: &Resource) -> Value {
+    let mut settings = configuration(state).clone();
+    expand(&mut settings);
+    settings
+}
+
 fn configuration(state: &Resource) -> &Value {
     &state.body["metadata"]["annotations"][CONFIG_ANNOTATION]
 }
