@@ -1,4 +1,5 @@
-/// A large release is a quarter faster than with glibc's allocator.
+/// musl's own allocator has one lock, which the threads of a fleet would queue for.
+#[cfg(target_env = "musl")]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -61,6 +61,7 @@ impl<'a> Metadata<'a> {
     }
 
     pub(super) fn label(mut self, key: &str, value: &str) -> Self {
+        self.labels.0.reserve_exact(1);
         self.labels.insert(key, value);
         self
     }

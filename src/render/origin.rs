@@ -170,20 +170,15 @@ impl Rendered {
 
 /// Where a default clashes with something that the user wrote, the fault lies with what was written.
 fn blame_written_side(release: &Release, finding: &mut Finding) {
-    fn is_written(node: &Node) -> bool {
-        node.span.is_written()
-            || node.items().iter().any(is_written)
-            || node.entries().iter().any(|entry| is_written(&entry.node))
-    }
     let path = finding.place.path();
     let nearest = std::iter::successors(Some(path.clone()), Path::parent)
         .take_while(|it| !it.is_root())
         .find_map(|it| release.tree.at(&it));
-    if path.is_root() || nearest.is_some_and(is_written) {
+    if path.is_root() || nearest.is_some_and(Node::holds_written) {
         return;
     }
     let is_written_at =
-        |place: &Place| !place.path().is_root() && release.tree.at(place.path()).is_some_and(is_written);
+        |place: &Place| !place.path().is_root() && release.tree.at(place.path()).is_some_and(Node::holds_written);
     if let Some((place, label)) = finding.related.iter_mut().find(|(place, _)| is_written_at(place)) {
         std::mem::swap(place, &mut finding.place);
         let of_default = finding.label.replace(std::mem::take(label));

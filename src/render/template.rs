@@ -114,7 +114,8 @@ fn write_slot(out: &mut Output, _: &mut State, value: &minijinja::Value) -> Resu
         slots.push(node);
         slots.len() - 1
     });
-    Ok(write!(out, "{SLOT}{number}")?)
+    out.write_char(SLOT)?;
+    Ok(out.write_str(itoa::Buffer::new().format(number))?)
 }
 
 fn to_node(value: &minijinja::Value) -> Result<Node, minijinja::Error> {
@@ -145,15 +146,20 @@ fn splice(skeleton: &Node, slots: &mut [Node]) -> Result<Node, String> {
         }
         Value::Map(entries) => {
             let mut map = Map(Vec::with_capacity(entries.0.len()));
+            // The template's own keys differ from each other, so only a given one can be there already.
+            let mut has_given_keys = false;
             for entry in &entries.0 {
                 let node = splice(&entry.node, slots)?;
                 if entry.key.starts_with(SLOT) {
                     map.insert(take_slot(&entry.key, slots)?.as_str().unwrap_or_default(), node);
+                    has_given_keys = true;
                 } else if !entry.key.get(1..).is_some_and(|key| key.starts_with(SPREAD)) {
-                    map.put(Entry { key: entry.key.clone(), key_span: Span::default(), node });
+                    let own = Entry { key: entry.key.clone(), key_span: Span::default(), node };
+                    if has_given_keys { map.put(own) } else { map.0.push(own) }
                 } else if let Value::Map(spread) = node.value {
                     let given = spread.0.into_iter().filter(|entry| !entry.node.is_null());
                     given.for_each(|entry| map.put(entry));
+                    has_given_keys = true;
                 }
             }
             Value::Map(map).into()

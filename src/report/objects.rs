@@ -35,7 +35,7 @@ impl ObjectFormat {
     pub fn join(self, mut parts: Vec<String>) -> String {
         parts.retain(|part| !part.is_empty());
         match self {
-            ObjectFormat::Yaml => parts.concat(),
+            ObjectFormat::Yaml => parts.into_iter().reduce(|text, part| text + &part).unwrap_or_default(),
             ObjectFormat::Json => {
                 let items = parts.join(",\n");
                 format!("{{\n  \"apiVersion\": \"v1\",\n  \"kind\": \"List\",\n  \"items\": [\n{items}\n  ]\n}}\n")

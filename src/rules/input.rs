@@ -14,7 +14,7 @@ use crate::cnpg::{
 use crate::decode::{self, Reading};
 use crate::diagnostic::{Findings, Place};
 use crate::manifest::Object;
-use crate::yaml::{Node, Path};
+use crate::yaml::{Entry, Node, Path};
 
 /// A whole object, so that a key beside `spec` that belongs in it is found too.
 #[derive(Deserialize, JsonSchema)]
@@ -124,13 +124,21 @@ impl<'a, Spec: DeserializeOwned + JsonSchema + 'static> Resources<'a, Spec> {
 
     fn add_as(&mut self, position: usize, object: &'a Object, body: &Node, findings: &mut Findings) {
         let root = Place::Object(position, Path::default());
-        let Some(Envelope { spec, .. }) = decode::checked(body, Reading::Manifest, &root, findings) else {
-            return;
+        let spec = match body.get("spec").filter(|_| has_own_envelope(body)) {
+            Some(spec) => decode::checked(spec, Reading::Manifest, &root.key("spec"), findings),
+            None => decode::checked(body, Reading::Manifest, &root, findings).map(|Envelope { spec, .. }| spec),
         };
+        let Some(spec) = spec else { return };
         let (name, namespace) = (object.name(), object.namespace());
         self.by_name.entry((namespace, name)).or_insert(self.all.len());
         self.all.push(Resource { position, object, name, namespace, spec });
     }
+}
+
+/// Whether pgkube made all that is beside `spec`, so that its types need no check.
+fn has_own_envelope(body: &Node) -> bool {
+    let is_own = |entry: &Entry| !entry.key_span.is_written() && !entry.node.holds_written();
+    body.entries().iter().all(|entry| entry.key == "spec" || is_own(entry))
 }
 
 impl<'a, Spec> Resources<'a, Spec> {

@@ -49,14 +49,12 @@ fn write_node(out: &mut String, node: &Node, indent: usize) {
                 write_entry(out, entry, indent);
             }
         }
-        Value::Scalar(scalar) => {
-            let _ = match scalar.typed() {
-                Typed::Text(text) => return write_text(out, text, indent),
-                Typed::Bool(flag) => writeln!(out, "{flag}"),
-                Typed::Int(int) => writeln!(out, "{int}"),
-                Typed::Float(float) => writeln!(out, "{float}"),
-            };
-        }
+        Value::Scalar(scalar) => match scalar.typed() {
+            Typed::Text(text) => write_text(out, text, indent),
+            Typed::Bool(flag) => out.push_str(if flag { "true\n" } else { "false\n" }),
+            Typed::Int(int) => out.extend([itoa::Buffer::new().format(int), "\n"]),
+            Typed::Float(float) => _ = writeln!(out, "{float}"),
+        },
     }
 }
 

@@ -100,6 +100,13 @@ impl Node {
         }
     }
 
+    /// Whether it, or any node below it, comes from a source.
+    pub fn holds_written(&self) -> bool {
+        self.span.is_written()
+            || self.items().iter().any(Node::holds_written)
+            || self.entries().iter().any(|entry| entry.node.holds_written())
+    }
+
     pub fn as_scalar(&self) -> Option<&Scalar> {
         match &self.value {
             Value::Scalar(scalar) => Some(scalar),

@@ -69,6 +69,7 @@ pub fn parse_past_faults(source: &Source) -> (Parsed, Vec<ParseError>) {
         source,
         events: Parser::new_from_str_with_options(&source.text, options),
         path: Path::default(),
+        open_entries: Vec::new(),
         anchors: HashMap::default(),
         anchored_nodes: 0,
         expanded: Size::default(),
@@ -105,6 +106,8 @@ struct Builder<'a> {
     source: &'a Source,
     events: Parser<'a, StrInput<'a>>,
     path: Path,
+    /// Those of the maps that have not ended yet. Each map then takes no more memory than it needs.
+    open_entries: Vec<Entry>,
     /// `None` for one that is past the budget, which is a fault only once an alias refers to it.
     anchors: HashMap<usize, Option<(Node, Size)>>,
     anchored_nodes: usize,
@@ -229,7 +232,7 @@ impl<'a> Builder<'a> {
     }
 
     fn map(&mut self, start: Span) -> Result<Node, ParseError> {
-        let mut entries = Vec::new();
+        let first = self.open_entries.len();
         let mut merge = None;
         let end = loop {
             let (event, key_span) = self.next()?;
@@ -237,13 +240,14 @@ impl<'a> Builder<'a> {
                 break key_span;
             }
             if matches!(event.scalar(), Some(("<<", ScalarStyle::Plain { .. }))) {
-                merge = Some(entries.len());
+                merge = Some(self.open_entries.len() - first);
             }
             let key = self.key(event, key_span)?;
             let (event, span) = self.next()?;
             let node = self.child(Step::Key(key.clone()), event, span)?;
-            entries.push(Entry { key, key_span, node });
+            self.open_entries.push(Entry { key, key_span, node });
         };
+        let mut entries = self.open_entries.split_off(first);
         self.refuse_duplicates(&entries);
         if let Some(position) = merge {
             let merge = entries.remove(position);
