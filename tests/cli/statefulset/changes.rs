@@ -8,6 +8,9 @@ use crate::harness::{Folder, RELEASE, render};
 const TARGET: &str = "target: statefulset\n";
 const STANDBY: &str = "mode: replica\nreplica: {topology: standalone}\nrecovery: {method: pgBasebackup, methodSettings: \
     {pgBasebackup: {connectionParameters: {host: old, user: copy, sslMode: require}, authDetails: {password: word}}}}";
+const FOLLOWS_ARCHIVE: &str = "mode: replica\nreplica: {topology: standalone}\nrecovery: {method: objectStorage, \
+    methodSettings: {objectStorage: {clusterName: old, provider: s3, \
+    providerSettings: {s3: {bucket: vault, region: eu-west-1, inheritFromIAMRole: true}}}}}";
 
 pub(super) fn diff(old: &str, new: &str) -> Json {
     let folder = Folder::with_values(new).file("old.yaml", render(old).stdout);
@@ -41,6 +44,9 @@ fn impacts() {
         ("", "cluster: {instances: 4, storage: {size: 9Gi}}", "online"),
         ("", BACKUPS, "online"),
         (STANDBY, "", "online"),
+        (FOLLOWS_ARCHIVE, "", "online"),
+        (STANDBY, "cluster: {priorityClassName: high}", "restart"),
+        (FOLLOWS_ARCHIVE, "cluster: {priorityClassName: high}", "data-loss"),
         ("", &raised, "restart"),
         ("", "cluster: {instances: 2}", "restart"),
         ("", "cluster: {resources: {limits: {memory: 4Gi}}}", "restart"),

@@ -34,9 +34,7 @@ impl Behaviour for State {
         Some(match path {
             ["postgresql", "parameters", name] => parameter(update, name),
             ["postgresql", "pg_hba" | "pg_ident"] => Impact::Online.because("it applies to new connections"),
-            ["standby_cluster", ..] if !new.has("standby_cluster") => {
-                Impact::Online.because("the cluster is promoted: it leaves its source for good, and takes writes")
-            }
+            ["standby_cluster", ..] if !new.has("standby_cluster") => promotion(update),
             ["standby_cluster", ..] if !old.has("standby_cluster") => Impact::DataLoss
                 .because("the primary is demoted to follow the source, and what the source lacks is rewound"),
             ["slots", ..] if field.new.is_null() => {
@@ -66,6 +64,23 @@ pub(super) fn configuration_of(state: &Resource) -> Value {
 
 fn configuration(state: &Resource) -> &Value {
     &state.body["metadata"]["annotations"][CONFIG_ANNOTATION]
+}
+
+/// Only a pod that has followed the source knows its archive, and replays the rest of it before it is promoted.
+fn promotion(update: &Update) -> Effect {
+    let cluster = update.new.label(SCOPE_LABEL).unwrap_or_default();
+    let neighbour = |group, kind, name: &str| update.new.id.neighbour(group, kind, name);
+    let (old, new) = (&update.scene.old, &update.scene.new);
+    let plan = old.get(&neighbour(group::CORE, "ConfigMap", &format!("{cluster}-agent"))).map(plan_of);
+    let instances = neighbour(group::APPS, "StatefulSet", cluster);
+    let [old_pods, new_pods] = [old, new].map(|side| side.get(&instances).map(|it| it.body.at("spec.template")));
+    if plan.is_some_and(|plan| plan.has("source.store")) && old_pods != new_pods {
+        return Impact::DataLoss.because(
+            "the pods are replaced as it is promoted, and new ones skip the end of the source's archive: \
+             apply the other changes first",
+        );
+    }
+    Impact::Online.because("the cluster is promoted: it leaves its source for good, and takes writes")
 }
 
 fn parameter(update: &Update, name: &str) -> Effect {
