@@ -3,7 +3,7 @@
 use super::mermaid::Shape;
 use crate::across::is_service_of;
 use crate::cnpg::ServiceType;
-use crate::release::{Bootstrap, Release, Replica, RestoreFrom, Store};
+use crate::release::{Bootstrap, Release, Replica, Store};
 
 #[derive(Debug)]
 pub struct Member {
@@ -87,11 +87,7 @@ fn sources(release: &Release) -> impl Iterator<Item = (Flow, End)> {
     let archive = source.and_then(|source| source.store.as_ref()).map(|from| folder(&from.store, &from.server_name));
     let server = source.and_then(|source| source.connection.as_ref()).map(|server| End::Host(server.host.clone()));
     let copy = match &release.bootstrap {
-        Bootstrap::Restore(restore) => match &restore.from {
-            RestoreFrom::Backup { name, .. } => Some(stored(format!("backup {name}"))),
-            RestoreFrom::VolumeSnapshot { storage, .. } => Some(stored(format!("snapshot {storage}"))),
-            RestoreFrom::ObjectStorage | RestoreFrom::PgBasebackup => None,
-        },
+        Bootstrap::Restore(restore) => restore.from.own_copy().map(stored),
         Bootstrap::InitDb | Bootstrap::Import(_) => None,
     };
     archive.into_iter().chain(server).map(move |end| (flow, end)).chain(copy.map(|end| (Flow::Restores, end)))

@@ -45,6 +45,17 @@ pub enum RestoreFrom {
     PgBasebackup,
 }
 
+impl RestoreFrom {
+    /// The copy that it starts from, in words, if that is not the release's source.
+    pub fn own_copy(&self) -> Option<String> {
+        match self {
+            Self::Backup { name, .. } => Some(format!("backup {name}")),
+            Self::VolumeSnapshot { storage, .. } => Some(format!("snapshot {storage}")),
+            Self::ObjectStorage | Self::PgBasebackup => None,
+        }
+    }
+}
+
 /// The application's database within restored data.
 #[derive(Debug, Serialize)]
 pub struct Application {
