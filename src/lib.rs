@@ -18,6 +18,7 @@ pub mod live;
 pub mod manifest;
 pub mod migrate;
 pub mod output_folder;
+mod parallel;
 pub mod postgres;
 pub mod quantity;
 pub mod reference;

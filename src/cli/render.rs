@@ -50,7 +50,7 @@ fn print(args: &Args) -> Result<Exit> {
     let fleet = args.source.fleet(&Disk)?;
     let outcome = fleet.compile(|_, mut compiled| {
         compiled.objects.retain(is_shown);
-        let text = args.output.part(&compiled.objects);
+        let text = args.output.parts(&compiled.objects);
         if fleet.releases.len() == 1 {
             // The process is about to end, and freeing a large release takes a tenth of its run.
             std::mem::forget(compiled);
@@ -64,7 +64,8 @@ fn print(args: &Args) -> Result<Exit> {
     if let Some((selector, _)) = args.show_only.iter().zip(&is_matched).find(|(_, matched)| !matched.load(Relaxed)) {
         bail!("no rendered object matches {selector}");
     }
-    output::product(&args.output.join(outcome.products))?;
+    let parts = args.output.complete(outcome.products.into_iter().flatten().collect());
+    parts.iter().try_for_each(|part| output::product(part))?;
     Ok(Exit::Done)
 }
 

@@ -1,6 +1,9 @@
 //! Where an unknown key probably belongs. Real files misplace keys far more often than they misspell them.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
+use smol_str::SmolStr;
 
 use super::{Schema, Shape};
 use crate::yaml::{Node, Path, Step, Value};
@@ -58,47 +61,50 @@ fn beside(map: Shape<'_>, parent: &Path, key: &str) -> impl Iterator<Item = Cand
         let is_near = known.len().abs_diff(key.len()) <= most_slips;
         let (cost, is_close) = match is_near.then(|| strsim::osa_distance(&known, key)) {
             Some(slips) if slips <= most_slips => (slips, slips == 0 || slips == 1 && known.len() > 4),
-            _ if key.len() > 3 && (known.contains(key) || key.contains(&known)) => (5, false),
+            _ if key.len() > 3 && (known.contains(key) || key.contains(known.as_str())) => (5, false),
             _ => return None,
         };
         Some(Candidate { path: parent.key(name), cost, is_close })
     })
 }
 
-/// Every path of a schema by its last key, with index 0 for any item. Of Kubernetes' types it has the top level.
-pub(super) struct Places(HashMap<String, Vec<Path>>);
+/// Every key of a schema and the map that holds it, with index 0 for any item. Of Kubernetes' types it has the top level.
+pub(super) struct Places(HashMap<SmolStr, Vec<(Arc<Path>, SmolStr)>>);
 
 impl Places {
     fn of(schema: &Schema) -> Places {
         let mut places = Places(HashMap::default());
-        places.add(schema.root(), &Path::default());
+        places.add(schema.root(), &mut Path::default());
         places
     }
 
-    fn add(&mut self, shape: Shape<'_>, at: &Path) {
+    fn add(&mut self, shape: Shape<'_>, at: &mut Path) {
         if let Some(item) = shape.items() {
-            return self.add(item, &at.index(0));
+            return self.add(item, &mut at.index(0));
         }
         let is_own = shape.kubernetes_type().is_none();
+        let mut holder = None;
         for (key, field) in shape.properties() {
-            let path = at.key(key);
             if is_own {
-                self.add(field, &path);
+                at.0.push(Step::Key(key.into()));
+                self.add(field, at);
+                at.0.pop();
             }
-            self.0.entry(folded(key)).or_default().push(path);
+            let holder = holder.get_or_insert_with(|| Arc::new(at.clone()));
+            self.0.entry(folded(key)).or_default().push((holder.clone(), key.into()));
         }
     }
 
     /// The other maps that have this key. Of a list, only the item that holds `parent` is a place to look.
     fn elsewhere(&self, parent: &Path, key: &str) -> impl Iterator<Item = Candidate> {
-        self.0.get(key).into_iter().flatten().filter_map(move |place| {
-            let (last, holder) = place.0.split_last()?;
+        self.0.get(key).into_iter().flatten().filter_map(move |(holder, known)| {
+            let holder = &holder.0;
             let is_same = |(a, b): &(&Step, &Step)| a == b || matches!((a, b), (Step::Index(_), Step::Index(_)));
             let shared = holder.iter().zip(&parent.0).take_while(is_same).count();
             let steps = holder.len() + parent.0.len() - 2 * shared;
             let is_reachable = holder[shared..].iter().all(|step| matches!(step, Step::Key(_)));
-            let path = Path([&parent.0[..shared], &holder[shared..], std::slice::from_ref(last)].concat());
-            (steps > 0 && is_reachable).then_some(Candidate { path, cost: 2 * steps, is_close: true })
+            let path = || Path([&parent.0[..shared], &holder[shared..]].concat()).key(known);
+            (steps > 0 && is_reachable).then(|| Candidate { path: path(), cost: 2 * steps, is_close: true })
         })
     }
 }
@@ -119,6 +125,6 @@ fn misfit(node: &Node, field: Shape<'_>) -> usize {
 }
 
 /// Letter case, separators and invisible characters make no difference to what was meant.
-fn folded(key: &str) -> String {
+fn folded(key: &str) -> SmolStr {
     key.chars().filter(char::is_ascii_alphanumeric).map(|character| character.to_ascii_lowercase()).collect()
 }

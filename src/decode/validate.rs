@@ -11,7 +11,8 @@ pub(super) fn all_faults(schema: &Schema, node: &Node, reading: Reading) -> Vec<
     let mut reader = Reader { reading, path: Path::default(), faults: Vec::new() };
     let instance = reader.typed(node, Some(schema.root()));
     let mut faults = reader.faults;
-    let validator = jsonschema::draft7::new(&narrowed(schema.root(), &[&instance]));
+    let validator =
+        jsonschema::draft7::options().should_validate_formats(false).build(&narrowed(schema.root(), &[&instance]));
     for error in validator.iter().flat_map(|validator| validator.iter_errors(&instance)) {
         let path = path_of(&instance, error.instance_path().as_str());
         let shape = schema.at(&path);

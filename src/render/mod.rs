@@ -19,6 +19,7 @@ pub use template::TemplateError;
 
 use crate::diagnostic::Findings;
 use crate::manifest::{self, Object};
+use crate::parallel;
 use crate::release::Release;
 use crate::yaml::Node;
 
@@ -55,11 +56,29 @@ pub fn render(release: &Release, findings: &mut Findings) -> Result<Rendered, Te
     Ok(rendered)
 }
 
+fn pruned(mut body: Node) -> Object {
+    manifest::prune(&mut body);
+    Object { body }
+}
+
 impl Rendered {
-    fn add(&mut self, origin: Origin, mut body: Node) {
-        manifest::prune(&mut body);
-        self.objects.push(Object { body });
+    fn add(&mut self, origin: Origin, body: Node) {
+        self.objects.push(pruned(body));
         self.origins.push(origin);
+    }
+
+    /// An object for each item of a list.
+    fn add_each<Item: Send>(
+        &mut self,
+        items: impl ExactSizeIterator<Item = Item>,
+        origin: impl Fn(usize) -> Origin,
+        fill: impl Fn(Item) -> Result<Node, TemplateError> + Sync,
+    ) -> Result<(), TemplateError> {
+        for (index, object) in parallel::map_for(items.len(), items, |item| fill(item).map(pruned)).enumerate() {
+            self.objects.push(object?);
+            self.origins.push(origin(index));
+        }
+        Ok(())
     }
 
     fn sort(&mut self) {

@@ -12,7 +12,7 @@ impl<'a> Written<'a> {
         Written(self.0.and_then(|node| node.dig(dotted)))
     }
 
-    pub(super) fn items(self) -> impl Iterator<Item = Written<'a>> {
+    pub(super) fn items(self) -> impl ExactSizeIterator<Item = Written<'a>> {
         self.0.map_or(&[][..], Node::items).iter().map(|item| Written(Some(item)))
     }
 

@@ -31,7 +31,7 @@ const DEPRECATED_FIELD: Rule = Rule {
     right: "cluster:\n  enablePDB: false\n",
 };
 
-const IN_TREE_BACKUPS: Rule = Rule {
+pub(super) const IN_TREE_BACKUPS: Rule = Rule {
     id: "in-tree-backups",
     severity: Severity::Warning,
     summary: "Object storage is reached through the operator's own Barman support",
@@ -57,7 +57,7 @@ backups:
 ",
 };
 
-const UNCACHED_METRICS: Rule = Rule {
+pub(super) const UNCACHED_METRICS: Rule = Rule {
     id: "uncached-metrics",
     severity: Severity::Warning,
     summary: "Every scrape runs every metric query",

@@ -1,6 +1,6 @@
 //! The objects under check, each decoded once.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -14,6 +14,7 @@ use crate::cnpg::{
 use crate::decode::{self, Reading};
 use crate::diagnostic::{Findings, Place};
 use crate::manifest::Object;
+use crate::parallel;
 use crate::yaml::{Entry, Node, Path};
 
 /// A whole object, so that a key beside `spec` that belongs in it is found too.
@@ -63,42 +64,25 @@ pub(super) struct Input<'a> {
 
 impl<'a> Input<'a> {
     pub(super) fn decode(objects: &'a [Object], context: &'a Context, findings: &mut Findings) -> Self {
-        let mut input = Input {
+        let mut decoder = Decoder { by_kind: HashMap::default(), origin: context.origin, findings };
+        for (position, object) in objects.iter().enumerate() {
+            decoder.by_kind.entry((object.group(), object.kind())).or_default().push((position, object));
+        }
+        Input {
             context,
             objects,
-            clusters: Resources::new(),
-            poolers: Resources::new(),
-            schedules: Resources::new(),
-            backups: Resources::new(),
-            databases: Resources::new(),
-            roles: Resources::new(),
-            publications: Resources::new(),
-            subscriptions: Resources::new(),
-            catalogs: Resources::new(),
-            cluster_catalogs: Resources::new(),
-            stores: Resources::new(),
-        };
-        for (position, object) in objects.iter().enumerate() {
-            match (object.group(), object.kind()) {
-                // What pgkube renders also has to pass a dry run against the bare CRDs.
-                (cnpg::GROUP, "Cluster") if context.origin == Origin::HandWritten => {
-                    input.clusters.add_as(position, object, &defaulting::as_admitted(&object.body), findings);
-                }
-                (cnpg::GROUP, "Cluster") => input.clusters.add(position, object, findings),
-                (cnpg::GROUP, "Pooler") => input.poolers.add(position, object, findings),
-                (cnpg::GROUP, "ScheduledBackup") => input.schedules.add(position, object, findings),
-                (cnpg::GROUP, "Backup") => input.backups.add(position, object, findings),
-                (cnpg::GROUP, "Database") => input.databases.add(position, object, findings),
-                (cnpg::GROUP, "DatabaseRole") => input.roles.add(position, object, findings),
-                (cnpg::GROUP, "Publication") => input.publications.add(position, object, findings),
-                (cnpg::GROUP, "Subscription") => input.subscriptions.add(position, object, findings),
-                (cnpg::GROUP, "ImageCatalog") => input.catalogs.add(position, object, findings),
-                (cnpg::GROUP, "ClusterImageCatalog") => input.cluster_catalogs.add(position, object, findings),
-                (cnpg::BARMAN_GROUP, "ObjectStore") => input.stores.add(position, object, findings),
-                _ => {}
-            }
+            clusters: decoder.all(cnpg::GROUP, "Cluster"),
+            poolers: decoder.all(cnpg::GROUP, "Pooler"),
+            schedules: decoder.all(cnpg::GROUP, "ScheduledBackup"),
+            backups: decoder.all(cnpg::GROUP, "Backup"),
+            databases: decoder.all(cnpg::GROUP, "Database"),
+            roles: decoder.all(cnpg::GROUP, "DatabaseRole"),
+            publications: decoder.all(cnpg::GROUP, "Publication"),
+            subscriptions: decoder.all(cnpg::GROUP, "Subscription"),
+            catalogs: decoder.all(cnpg::GROUP, "ImageCatalog"),
+            cluster_catalogs: decoder.all(cnpg::GROUP, "ClusterImageCatalog"),
+            stores: decoder.all(cnpg::BARMAN_GROUP, "ObjectStore"),
         }
-        input
     }
 
     /// With their positions. Among hand-written manifests, only CloudNativePG's kinds count.
@@ -113,25 +97,47 @@ impl<'a> Input<'a> {
     }
 }
 
-impl<'a, Spec: DeserializeOwned + JsonSchema + 'static> Resources<'a, Spec> {
-    fn new() -> Self {
-        Resources { all: Vec::new(), by_name: HashMap::default() }
-    }
+struct Decoder<'a, 'f> {
+    /// The objects of each group and kind, with their positions.
+    by_kind: HashMap<(&'a str, &'a str), Vec<(usize, &'a Object)>>,
+    origin: Origin,
+    findings: &'f mut Findings,
+}
 
-    fn add(&mut self, position: usize, object: &'a Object, findings: &mut Findings) {
-        self.add_as(position, object, &object.body, findings);
-    }
-
-    fn add_as(&mut self, position: usize, object: &'a Object, body: &Node, findings: &mut Findings) {
-        let root = Place::Object(position, Path::default());
-        let spec = match body.get("spec").filter(|_| has_own_envelope(body)) {
-            Some(spec) => decode::checked(spec, Reading::Manifest, &root.key("spec"), findings),
-            None => decode::checked(body, Reading::Manifest, &root, findings).map(|Envelope { spec, .. }| spec),
+impl<'a> Decoder<'a, '_> {
+    fn all<Spec>(&mut self, group: &'a str, kind: &'a str) -> Resources<'a, Spec>
+    where
+        Spec: DeserializeOwned + JsonSchema + Send + 'static,
+    {
+        // What pgkube renders also has to pass a dry run against the bare CRDs.
+        let is_defaulted = kind == "Cluster" && self.origin == Origin::HandWritten;
+        let decode = |(position, object): (usize, &'a Object)| {
+            let admitted = is_defaulted.then(|| defaulting::as_admitted(&object.body));
+            let mut findings = Findings::default();
+            let spec = spec_of(position, admitted.as_ref().unwrap_or(&object.body), &mut findings);
+            let (name, namespace) = (object.name(), object.namespace());
+            (spec.map(|spec| Resource { position, object, name, namespace, spec }), findings)
         };
-        let Some(spec) = spec else { return };
-        let (name, namespace) = (object.name(), object.namespace());
-        self.by_name.entry((namespace, name)).or_insert(self.all.len());
-        self.all.push(Resource { position, object, name, namespace, spec });
+        let objects = self.by_kind.remove(&(group, kind)).unwrap_or_default();
+        let mut resources = Resources { all: Vec::new(), by_name: HashMap::with_capacity(objects.len()) };
+        for (resource, findings) in parallel::map_for(objects.len(), objects, decode) {
+            self.findings.0.extend(findings.0);
+            let Some(resource) = resource else { continue };
+            resources.by_name.entry((resource.namespace, resource.name)).or_insert(resources.all.len());
+            resources.all.push(resource);
+        }
+        resources
+    }
+}
+
+fn spec_of<Spec>(position: usize, body: &Node, findings: &mut Findings) -> Option<Box<Spec>>
+where
+    Spec: DeserializeOwned + JsonSchema + 'static,
+{
+    let root = Place::Object(position, Path::default());
+    match body.get("spec").filter(|_| has_own_envelope(body)) {
+        Some(spec) => decode::checked(spec, Reading::Manifest, &root.key("spec"), findings),
+        None => decode::checked(body, Reading::Manifest, &root, findings).map(|Envelope { spec, .. }| spec),
     }
 }
 

@@ -19,7 +19,7 @@ const NOT_IN_IMAGE: Rule = Rule {
         shared_preload_libraries: [pg_cron]\n",
 };
 
-const EXTENSION_DROPPED: Rule = Rule {
+pub(super) const EXTENSION_DROPPED: Rule = Rule {
     id: "managed-extension-dropped",
     severity: Severity::Warning,
     summary: "The operator drops pg_stat_statements or pgaudit unless a parameter of theirs is set",

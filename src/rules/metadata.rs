@@ -6,6 +6,7 @@ use foldhash::HashSet;
 
 use super::select::select;
 use super::{Family, Input};
+use crate::cnpg;
 use crate::diagnostic::{Findings, Place, Rule, Severity};
 use crate::manifest::{Object, names};
 use crate::yaml::{Entry, Node, Typed};
@@ -93,7 +94,7 @@ fn check(input: &Input, findings: &mut Findings) {
                         }
                         let place = Place::Object(position, found.path().join(field).key(&entry.key));
                         // The decoder has already seen the types within CloudNativePG's kinds.
-                        if is_text(&entry.node) || !findings.0.iter().any(|finding| finding.place == place) {
+                        if is_text(&entry.node) || !matches!(object.group(), cnpg::GROUP | cnpg::BARMAN_GROUP) {
                             findings.report(rule, place, fault.message).help(fault.help).on_key = fault.on_key;
                         }
                     }

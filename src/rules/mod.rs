@@ -55,6 +55,7 @@ pub use roles::RESERVED_ROLE;
 use crate::cnpg::OperatorVersion;
 use crate::diagnostic::{Findings, Rule};
 use crate::manifest::Object;
+use crate::parallel;
 use input::{Cluster, Input, Resource};
 
 // These also serve a target that has no Cluster object.
@@ -63,6 +64,15 @@ pub mod hba;
 pub mod parameter_conflicts;
 pub mod parameters;
 pub mod schedule_timing;
+
+/// Rules about what the operator does, which Patroni and the agent do not do.
+pub static OPERATOR_ONLY: [&Rule; 5] = [
+    &ignored::IN_TREE_BACKUPS,
+    &ignored::UNCACHED_METRICS,
+    &libraries::EXTENSION_DROPPED,
+    &names::NAME_TOO_LONG,
+    &services::UNNAMED_PORT,
+];
 
 /// What the objects themselves do not say.
 #[derive(Debug, Clone, Copy)]
@@ -91,8 +101,8 @@ struct Family {
     check: fn(&Input, &mut Findings),
 }
 
-const FAMILIES: &[Family] = &[
-    // What Kubernetes and the operator refuse, and what the operator admits and then fails on.
+/// What Kubernetes and the operator refuse, and what the operator admits and then fails on. Each stands alone.
+const OF_THE_OPERATOR: &[Family] = &[
     common::FAMILY,
     names::FAMILY,
     metadata::FAMILY,
@@ -125,7 +135,10 @@ const FAMILIES: &[Family] = &[
     databases::FAMILY,
     logical_replication::FAMILY,
     ignored::FAMILY,
-    // What PostgreSQL refuses.
+];
+
+/// What PostgreSQL refuses. They run in turn, and pass over a place that has an error already.
+const OF_POSTGRESQL: &[Family] = &[
     parameters::FAMILY,
     parameter_conflicts::FAMILY,
     libraries::FAMILY,
@@ -137,7 +150,13 @@ const FAMILIES: &[Family] = &[
 /// Reports all that is wrong with `objects`. A `Place::Object` counts positions in that slice.
 pub fn check(objects: &[Object], context: &Context, findings: &mut Findings) {
     let input = Input::decode(objects, context, findings);
-    for family in FAMILIES {
+    let run = |family: &Family| {
+        let mut found = Findings::default();
+        (family.check)(&input, &mut found);
+        found.0
+    };
+    findings.0.extend(parallel::map_for(objects.len(), OF_THE_OPERATOR, run).flatten());
+    for family in OF_POSTGRESQL {
         (family.check)(&input, findings);
     }
     annotations::waive_unvalidated(&input, findings);
@@ -145,5 +164,5 @@ pub fn check(objects: &[Object], context: &Context, findings: &mut Findings) {
 
 /// Every rule that [`check`] reports, apart from those of the decoder.
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    FAMILIES.iter().flat_map(|family| family.rules).copied()
+    OF_THE_OPERATOR.iter().chain(OF_POSTGRESQL).flat_map(|family| family.rules).copied()
 }

@@ -19,7 +19,7 @@ pub const INVALID_NAME: Rule = Rule {
     right: "fullnameOverride: orders-2024\n",
 };
 
-const NAME_TOO_LONG: Rule = Rule {
+pub(super) const NAME_TOO_LONG: Rule = Rule {
     id: "name-too-long",
     severity: Severity::Error,
     summary: "A name is too long, in itself or for what is named after it",

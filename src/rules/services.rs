@@ -22,7 +22,7 @@ pub(super) const DISABLED_SERVICE: Rule = Rule {
     right: "cluster:\n  services: {disabledDefaultServices: [r]}\npoolers: [{name: reports, type: ro}]\n",
 };
 
-const UNNAMED_PORT: Rule = Rule {
+pub(super) const UNNAMED_PORT: Rule = Rule {
     id: "unnamed-port",
     severity: Severity::Error,
     summary: "One of a Service's ports has no name",

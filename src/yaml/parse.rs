@@ -133,7 +133,7 @@ impl<'a> Builder<'a> {
                 (Event::StreamStart { .. } | Event::DocumentStart { .. }, _) => {}
                 (Event::DocumentEnd { .. }, _) => self.anchors.clear(),
                 (event, span) => {
-                    let document = self.node(event, span)?;
+                    let document = self.node(&event, span)?;
                     self.parsed.documents.push(document);
                 }
             }
@@ -155,7 +155,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn node(&mut self, event: Event<'a>, span: Span) -> Result<Node, ParseError> {
+    fn node(&mut self, event: &Event<'a>, span: Span) -> Result<Node, ParseError> {
         if self.path.0.len() > MAX_DEPTH {
             return Err(self.error(Problem::TooDeep, span));
         }
@@ -164,8 +164,8 @@ impl<'a> Builder<'a> {
         }
         let anchor = event.anchor_id();
         let node = match event {
-            Event::Alias { anchor_id, .. } => self.alias(anchor_id, span)?,
-            Event::Scalar { value, style, tag, .. } => self.scalar(&value, style, tag.as_deref(), span)?,
+            Event::Alias { anchor_id, .. } => self.alias(*anchor_id, span)?,
+            Event::Scalar { value, style, tag, .. } => self.scalar(value, *style, tag.as_deref(), span)?,
             Event::SequenceStart { .. } => self.list(span)?,
             Event::MappingStart { .. } => self.map(span)?,
             _ => return Err(self.syntax("a value was expected", span)),
@@ -219,12 +219,12 @@ impl<'a> Builder<'a> {
         loop {
             match self.next()? {
                 (Event::SequenceEnd { .. }, end) => return Ok(Node { value: Value::List(items), span: start.to(end) }),
-                (event, span) => items.push(self.child(Step::Index(items.len()), event, span)?),
+                (event, span) => items.push(self.child(Step::Index(items.len()), &event, span)?),
             }
         }
     }
 
-    fn child(&mut self, step: Step, event: Event<'a>, span: Span) -> Result<Node, ParseError> {
+    fn child(&mut self, step: Step, event: &Event<'a>, span: Span) -> Result<Node, ParseError> {
         self.path.0.push(step);
         let node = self.node(event, span)?;
         self.path.0.pop();
@@ -242,9 +242,9 @@ impl<'a> Builder<'a> {
             if matches!(event.scalar(), Some(("<<", ScalarStyle::Plain { .. }))) {
                 merge = Some(self.open_entries.len() - first);
             }
-            let key = self.key(event, key_span)?;
+            let key = self.key(&event, key_span)?;
             let (event, span) = self.next()?;
-            let node = self.child(Step::Key(key.clone()), event, span)?;
+            let node = self.child(Step::Key(key.clone()), &event, span)?;
             self.open_entries.push(Entry { key, key_span, node });
         };
         let mut entries = self.open_entries.split_off(first);
@@ -256,7 +256,7 @@ impl<'a> Builder<'a> {
         Ok(Node { value: Value::Map(Map(entries)), span: start.to(end) })
     }
 
-    fn key(&mut self, event: Event<'a>, span: Span) -> Result<SmolStr, ParseError> {
+    fn key(&mut self, event: &Event<'a>, span: Span) -> Result<SmolStr, ParseError> {
         let written = event.scalar().map(|(text, _)| SmolStr::new(text));
         if let (Some(key), None, None) = (&written, event.anchor_id(), event.tag()) {
             return Ok(key.clone());

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use crate::harness::repository;
 
 /// A module may use those before it. Up to and including `reference`, they are pure, but for reading input.
-const ORDER: [&str; 26] = [
+const ORDER: [&str; 27] = [
+    "parallel",
     "yaml",
     "quantity",
     "duration",

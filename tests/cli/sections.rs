@@ -211,3 +211,18 @@ fn dollar_quotes_are_shielded_from_flux() {
     let cluster = render("cluster: {initdb: {postInitSQL: ['DO $$ BEGIN END $$']}}").object("Cluster");
     assert_eq!(cluster["metadata"]["annotations"]["kustomize.toolkit.fluxcd.io/substitute"], "disabled");
 }
+
+#[test]
+fn a_release_that_is_large_enough_for_threads_keeps_its_order_and_its_lines() {
+    let values = |odd_one: &str| {
+        let item =
+            |number| format!("  - {{name: d{number}, owner: app{}}}\n", if number == 777 { odd_one } else { "" });
+        format!("databases:\n{}", (0..900).map(item).collect::<String>())
+    };
+    let objects = render(&values("")).objects();
+    let databases = objects.iter().filter(|object| object["kind"] == "Database");
+    let names = databases.map(|object| object["spec"]["name"].as_str().unwrap().to_owned());
+    assert_eq!(Vec::from_iter(names), Vec::from_iter((0..900).map(|number| format!("d{number}"))));
+
+    assert_eq!(findings(&values(", connectionLimit: -2")), ["error out-of-range databases[777].connectionLimit"]);
+}

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use anyhow::{Context, Result};
-use rayon::prelude::*;
 
 use super::clashes;
 use super::progress::Progress;
@@ -12,6 +11,7 @@ use crate::compile::{Compiled, compile};
 use crate::diagnostic::{Diagnostic, has_errors};
 use crate::input::fleet::{Manifests, Planned, Purpose};
 use crate::input::{Files, Input};
+use crate::parallel;
 use crate::values::SETTING_MISSING;
 
 /// Stands in during a check, of which nothing is printed or applied.
@@ -121,12 +121,8 @@ impl Fleet<'_> {
 
 /// The results in order, or the first failure in that order. One item starts no thread.
 pub(super) fn in_parallel<I: Sync, T: Send>(items: &[I], work: impl Fn(&I) -> Result<T> + Sync) -> Result<Vec<T>> {
-    if items.len() < 2 {
-        return items.iter().map(work).collect();
-    }
     let progress = Progress::new(items.len());
-    let results: Vec<_> = items.par_iter().map(|item| progress.count(work(item))).collect();
-    results.into_iter().collect()
+    parallel::map(items, 2, |item| progress.count(work(item))).collect()
 }
 
 /// Names each diagnostic's release, and says once what a shared file causes in many.

@@ -1,14 +1,15 @@
 //! Argo CD ApplicationSets: a template, filled in once for each set of parameters.
 
+use super::SEVERAL;
 use super::argo::{self, Application};
 use super::expression::fill;
 use super::fields::{filled, is_set, items};
 use super::generators::Generators;
-use super::in_parallel;
 use super::planned::Planned;
 use super::repository::{File, Repository};
 use super::stack::Stack;
 use crate::input::Placeholder;
+use crate::parallel;
 use crate::yaml::{Node, Nulls, Path};
 
 const VALUES_OBJECT: &str = "spec.source.helm.valuesObject";
@@ -32,7 +33,7 @@ pub(super) fn plan(repository: &Repository<'_>, file: &File, set: &Node) -> Vec<
             base.refuse(at, "only Argo CD can run this generator", "list the releases in pgkube.yaml");
             vec![Node::empty_map().into()]
         });
-        let planned = in_parallel(&elements, |element| {
+        let planned = parallel::map(&elements, SEVERAL, |element| {
             let (mut filled, mut base) = (template.clone(), base.clone());
             fill(&mut filled, &element.parameters, is_go);
             base.reads.extend(element.reads.iter().cloned());

@@ -14,11 +14,11 @@ use super::recognise::{
 use super::repository::{CHART_FILE, File, Repository};
 use super::stack::Stack;
 use super::{
-    Found, Named, Purpose, application_set, argo, flux, helm_charts, helmfile, in_parallel, loose, release_file,
-    umbrella,
+    Found, Named, Purpose, SEVERAL, application_set, argo, flux, helm_charts, helmfile, loose, release_file, umbrella,
 };
 use crate::diagnostic::{Diagnostic, Findings, Locator};
 use crate::input::Unreadable;
+use crate::parallel;
 use crate::yaml::{Node, Sources};
 
 pub(super) fn discover(repository: &Repository<'_>, named: &[Named], purpose: Purpose) -> Result<Found, Unreadable> {
@@ -91,7 +91,7 @@ struct Declared {
 }
 
 fn declared_in(repository: &Repository<'_>, files: &[Arc<File>]) -> impl Iterator<Item = Declared> {
-    in_parallel(files, |file| declared(repository, file))
+    parallel::map(files, SEVERAL, |file| declared(repository, file))
 }
 
 fn declared(repository: &Repository<'_>, file: &File) -> Declared {

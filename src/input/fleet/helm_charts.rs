@@ -1,13 +1,14 @@
 //! The charts that a kustomization inflates itself, under `helmCharts`.
 
+use super::SEVERAL;
 use super::carried::{Carried, Chart};
 use super::fields::{filled, items, text};
-use super::in_parallel;
 use super::paths::beside;
 use super::planned::Planned;
 use super::recognise::is_cluster_chart;
 use super::repository::{File, Repository};
 use super::stack::Stack;
+use crate::parallel;
 use crate::yaml::Node;
 
 pub(super) fn plan(repository: &Repository<'_>, file: &File, kustomization: &Node) -> Vec<Planned> {
@@ -46,5 +47,5 @@ pub(super) fn plan(repository: &Repository<'_>, file: &File, kustomization: &Nod
         let namespace = filled(kustomization, "namespace").or(filled(entry, "namespace"));
         Carried { namespace, ..Carried::new(file, filled(entry, "releaseName"), stack) }.plan(repository, &chart)
     };
-    in_parallel(items(kustomization, "helmCharts"), plan_one).flatten().collect()
+    parallel::map(items(kustomization, "helmCharts"), SEVERAL, plan_one).flatten().collect()
 }

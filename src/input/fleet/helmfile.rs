@@ -1,14 +1,15 @@
 //! The releases of a helmfile that is plain YAML.
 
+use super::SEVERAL;
 use super::carried::{Carried, Chart};
 use super::fields::{filled, items, text};
-use super::in_parallel;
 use super::paths::beside;
 use super::planned::Planned;
 use super::recognise::is_cluster_chart;
 use super::repository::{CHART_FILE, File, Repository};
 use super::stack::{Stack, escaped};
 use crate::input::{Placeholder, SetKind};
+use crate::parallel;
 use crate::yaml::Node;
 
 pub(super) fn plan(repository: &Repository<'_>, file: &File, helmfile: &Node) -> Vec<Planned> {
@@ -34,7 +35,7 @@ pub(super) fn plan(repository: &Repository<'_>, file: &File, helmfile: &Node) ->
         };
         carried.plan(repository, &chart)
     };
-    in_parallel(items(helmfile, "releases"), plan_one).flatten().collect()
+    parallel::map(items(helmfile, "releases"), SEVERAL, plan_one).flatten().collect()
 }
 
 fn values(repository: &Repository<'_>, file: &File, release: &Node) -> Stack {

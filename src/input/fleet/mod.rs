@@ -35,7 +35,6 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexMap;
 pub use paths::is_yaml;
 pub use planned::{Layer, Planned, UNNAMED, ValuesFile};
-use rayon::prelude::*;
 pub use release_file::{RELEASE_FILE, ReleaseFile};
 pub use selection::Selector;
 
@@ -121,13 +120,8 @@ pub fn in_chart(files: &dyn Files, folder: &Path, release: &Planned) -> Result<V
     Ok(instances.into_iter().map(|(alias, stack)| release.with_values(alias, stack)).collect())
 }
 
-/// The results in order. A few items start no thread.
-fn in_parallel<I: Sync, T: Send>(items: &[I], work: impl Fn(&I) -> T + Sync + Send) -> impl Iterator<Item = T> {
-    const FEW: usize = 8;
-    let results: Vec<_> =
-        if items.len() < FEW { items.iter().map(work).collect() } else { items.par_iter().map(work).collect() };
-    results.into_iter()
-}
+/// So many files or releases are worth planning on several threads.
+const SEVERAL: usize = 8;
 
 fn current_folder() -> Result<PathBuf, Unreadable> {
     std::env::current_dir().map_err(|source| Unreadable { path: ".".into(), source })

@@ -4,12 +4,11 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use rayon::prelude::*;
-
 use super::index::Index;
 use super::kustomize::Kustomizations;
 use super::paths::{folder_of, name_of, seen_from, tidy};
 use crate::input::{FileKind, Files, Text, Unreadable};
+use crate::parallel;
 use crate::yaml::Node;
 
 pub(super) const CHART_FILE: &str = "Chart.yaml";
@@ -204,8 +203,6 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 /// One file alone starts no thread. Nor does a worker hand files on: it may be filling a `OnceLock`, and while it
 /// waited it could take up a task that asks for the same one.
 fn for_each_file<T: Send>(paths: &[&Path], work: impl Fn(&Path) -> Option<T> + Sync) -> Vec<T> {
-    if paths.len() < 2 || rayon::current_thread_index().is_some() {
-        return paths.iter().filter_map(|path| work(path)).collect();
-    }
-    paths.par_iter().filter_map(|path| work(path)).collect()
+    let least = if rayon::current_thread_index().is_some() { usize::MAX } else { 2 };
+    parallel::map(paths, least, |path| work(path)).flatten().collect()
 }

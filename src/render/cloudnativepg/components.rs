@@ -21,8 +21,8 @@ pub(super) fn pooler_name(release: &Release, pooler: &Pooler) -> String {
 }
 
 pub(super) fn poolers(release: &Release, rendered: &mut Rendered) -> Result<(), TemplateError> {
-    for (index, (pooler, written)) in release.values.poolers.iter().zip(release.written("poolers").items()).enumerate()
-    {
+    let poolers = release.values.poolers.iter().zip(release.written("poolers").items());
+    rendered.add_each(poolers, Origin::Pooler, |(pooler, written)| {
         let mut item = written.only(&POOLER_SPEC);
         prune(&mut item);
         // The CRD requires the list even where the operator's own container is all that runs.
@@ -32,17 +32,15 @@ pub(super) fn poolers(release: &Release, rendered: &mut Rendered) -> Result<(), 
         {
             *containers = Value::List(Vec::new()).into();
         }
-        let body = template!("cloudnativepg/pooler.yaml").fill(context! {
+        template!("cloudnativepg/pooler.yaml").fill(context! {
             metadata => Metadata::named(release, pooler_name(release, pooler)).label(COMPONENT_LABEL, "pooler").done(),
             cluster => release.names.full.as_str(),
             item => tree(item),
             pgbouncer => tree(written.only(&LIFTED)),
             nested => tree(written.at("pgbouncer").without(&[])),
             monitoring => tree(written.at("monitoring").without(&["enabled", "podMonitor"])),
-        })?;
-        rendered.add(Origin::Pooler(index), body);
-    }
-    Ok(())
+        })
+    })
 }
 
 fn metadata<'a>(release: &'a Release, item: Written<'_>) -> Metadata<'a> {
@@ -52,11 +50,11 @@ fn metadata<'a>(release: &'a Release, item: Written<'_>) -> Metadata<'a> {
 }
 
 pub(super) fn databases(release: &Release, rendered: &mut Rendered) -> Result<(), TemplateError> {
-    for (index, (database, written)) in
-        release.values.databases.iter().zip(release.written("databases").items()).enumerate()
-    {
+    let databases = release.values.databases.iter().zip(release.written("databases").items());
+    let origin = |index| Origin::Item("databases", index);
+    rendered.add_each(databases, origin, |(database, written)| {
         let each = |list| written.at(list).items().map(|item| tree(item.without(&[]))).collect::<Vec<_>>();
-        let body = template!("cloudnativepg/database.yaml").fill(context! {
+        template!("cloudnativepg/database.yaml").fill(context! {
             metadata => metadata(release, written).annotated().done(),
             cluster => release.names.full.as_str(),
             name => database.name.as_str(),
@@ -64,23 +62,21 @@ pub(super) fn databases(release: &Release, rendered: &mut Rendered) -> Result<()
             is_template => database.is_template,
             schemas => each("schemas"),
             extensions => each("extensions"),
-        })?;
-        rendered.add(Origin::Item("databases", index), body);
-    }
-    Ok(())
+        })
+    })
 }
 
 pub(super) fn logical_replication(release: &Release, rendered: &mut Rendered) -> Result<(), TemplateError> {
     for (list, kind) in [("publications", "Publication"), ("subscriptions", "Subscription")] {
-        for (index, written) in release.written(list).items().enumerate() {
-            let body = template!("cloudnativepg/logical-replication.yaml").fill(context! {
+        let origin = |index| Origin::Item(list, index);
+        rendered.add_each(release.written(list).items(), origin, |written| {
+            template!("cloudnativepg/logical-replication.yaml").fill(context! {
                 kind,
                 metadata => metadata(release, written).done(),
                 cluster => release.names.full.as_str(),
                 item => tree(written.without(&["objectName"])),
-            })?;
-            rendered.add(Origin::Item(list, index), body);
-        }
+            })
+        })?;
     }
     Ok(())
 }

@@ -7,6 +7,7 @@ use super::support::{UNSUPPORTED, refuse, refuse_unsupported};
 use crate::diagnostic::{Finding, Findings, Rule, Severity};
 use crate::postgres::{self, catalogue};
 use crate::release::Release;
+use crate::rules::OPERATOR_ONLY;
 use crate::values::given;
 use crate::yaml::Path;
 
@@ -52,10 +53,6 @@ const BEYOND_THE_IMAGE: Rule = Rule {
     right: "target: statefulset\ncluster: {postgresUID: 1000}\n",
 };
 
-/// Rules about what the operator does, which Patroni and the agent do not do.
-const OPERATOR_ONLY: [&str; 5] =
-    ["in-tree-backups", "managed-extension-dropped", "name-too-long", "uncached-metrics", "unnamed-port"];
-
 /// From Patroni's `CMDLINE_OPTIONS`, in each parameter's own unit.
 const MINIMA: [(&str, i64, &str); 6] = [
     ("max_connections", 25, ""),
@@ -73,7 +70,7 @@ const LONGEST_NAME: usize = 52;
 pub(super) const MOST_INSTANCES: i64 = 1000;
 
 pub fn bears_on_target(finding: &Finding) -> bool {
-    !OPERATOR_ONLY.contains(&finding.rule.id)
+    !OPERATOR_ONLY.contains(&finding.rule)
 }
 
 pub fn check(release: &Release, findings: &mut Findings) {
