@@ -3,7 +3,7 @@
 
 Needs valgrind and nm, and an optimised Linux binary with its symbols:
 
-    CARGO_PROFILE_RELEASE_STRIP=false cargo build --release
+    cargo rustc --release --bin pgkube -- -C strip=none
     scripts/order_functions.py target/release/pgkube
 """
 
@@ -31,9 +31,14 @@ class Function:
     size: int
 
     @property
+    def hashed_name(self) -> str:
+        """It tells instances of a generic apart, until the compiler, the target or Cargo.lock changes."""
+        return re.sub(r"(\.llvm)?\.[0-9]+$", "", self.symbol)
+
+    @property
     def prefixes(self) -> list[str]:
-        """From the crate's to the function's own, which lacks the hash that each build changes."""
-        name = re.sub(r"(?<=17h)[0-9a-f]{16}E.*|\..*[0-9]$", "", self.symbol)
+        """From the crate's to the function's own, which lacks the hash."""
+        name = re.sub(r"(?<=17h)[0-9a-f]{16}E$", "", self.hashed_name)
         if not name.startswith("_ZN"):
             return [name]
         ends = [len("_ZN")]
@@ -63,7 +68,7 @@ def share_run(functions: list[Function], ran: set[str]) -> float:
 
 
 def groups(functions: list[Function], ran: set[str], depth: int = 0) -> Iterator[tuple[str, list[Function]]]:
-    """The shortest prefixes that cover what ran and little else. Instances of one generic cannot be told apart."""
+    """The shortest prefixes that cover what ran and little else."""
 
     def prefix_of(function: Function) -> str:
         return function.prefixes[min(depth, len(function.prefixes) - 1)]
@@ -99,10 +104,13 @@ def main() -> None:
     lines = [HEADER, "SECTIONS { .text.startup : {"]
     for commands in tiers():
         ran = {symbol for command in commands for symbol in symbols_run(binary, command)}
-        found = [(share_run(members, ran), prefix, members) for prefix, members in groups(list(unplaced), ran)]
-        for _, prefix, members in sorted(found, key=lambda group: (group[0] < DENSE, group[1])):
-            lines.append(f"*(.text.{prefix}* .text.unlikely.{prefix}*)")
-            unplaced -= {*members}
+        found = list(groups(list(unplaced), ran))
+        dense = [prefix for prefix, members in found if share_run(members, ran) >= DENSE]
+        generics = {prefix: members for prefix, members in found if prefix not in dense}
+        instances = {each.hashed_name for members in generics.values() for each in members if each.symbol in ran}
+        # A build with other hashes falls back on all the instances.
+        lines += [f"*(.text*.{name}*)" for name in [*dense, *sorted(instances), *generics]]
+        unplaced -= {each for _, members in found for each in members}
     (ROOT / "startup.ld").write_text("\n".join([*lines, "} } INSERT BEFORE .text;", ""]))
 
 
