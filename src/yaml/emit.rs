@@ -197,6 +197,14 @@ mod tests {
     }
 
     #[test]
+    fn a_number_reads_back_as_the_same_json() {
+        for text in ["2.0", "0.5", "-0.0", "000082222222000000000", "1.234567890123457e18", "1e19", "1e300"] {
+            let read = parse(&Source::new("out", emit(&Node::plain(text)))).unwrap();
+            assert_eq!(read.documents[0].to_json(), Node::plain(text).to_json(), "{text}");
+        }
+    }
+
+    #[test]
     fn any_text_reads_back_as_key_item_and_value() {
         let long = "k".repeat(1100);
         let pieces = [

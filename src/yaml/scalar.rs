@@ -40,7 +40,8 @@ impl Scalar {
     pub fn integer(&self) -> Option<i64> {
         match self.typed() {
             Typed::Int(int) => Some(int),
-            Typed::Float(float) if float.fract() == 0.0 && float.abs() < 9e15 => Some(float as i64),
+            // By its shortest digits, as it is emitted and as kubectl sends it.
+            Typed::Float(float) => float.to_string().parse().ok(),
             _ => None,
         }
     }
