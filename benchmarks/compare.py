@@ -14,8 +14,12 @@ import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 import inputs
+
+TURNS = 20
+TURN_SECONDS = 0.25
 
 
 @dataclass
@@ -28,13 +32,26 @@ class Job:
     prepare: str = ""
 
 
-def median_seconds(command: str, prepare: str = "") -> float:
-    """Runs for three seconds or three times, whichever is longer."""
+def times(command: str, prepare: str = "", runs: int = 0) -> list[float]:
+    """Without `runs`, it runs for three seconds or three times, whichever is longer."""
     report = Path("timing.json")
-    options = ["--shell=none", "--ignore-failure", "--warmup=1", "--min-runs=3", f"--export-json={report}"]
+    options = ["--shell=none", "--ignore-failure", "--warmup=1", f"--export-json={report}"]
+    options += [f"--runs={runs}" if runs else "--min-runs=3"]
     options += [f"--prepare={prepare}"] if prepare else []
     subprocess.run(["hyperfine", *options, command], check=True, capture_output=True)
-    return float(json.loads(report.read_text())["results"][0]["median"])
+    return [float(seconds) for seconds in json.loads(report.read_text())["results"][0]["times"]]
+
+
+def side_by_side(*commands: str) -> list[float]:
+    """The median of each. Short commands take turns, so that a slow spell of the machine falls on both."""
+    first = [median(times(command)) for command in commands]
+    if max(first) > TURN_SECONDS * 2:
+        return first
+    samples: list[list[float]] = [[] for _ in commands]
+    for _ in range(TURNS):
+        for command, seconds, own in zip(commands, first, samples, strict=True):
+            own += times(command, runs=max(2, round(TURN_SECONDS / seconds)))
+    return [median(own) for own in samples]
 
 
 def peak_megabytes(command: str, exit_code: int) -> float:
@@ -137,13 +154,16 @@ def in_words(seconds: float) -> str:
 
 def row(pgkube: Path, job: Job) -> str:
     command = f"{pgkube} {job.arguments}"
-    memory, seconds = peak_megabytes(command, job.exit_code), median_seconds(command, job.prepare)
-    cells = [job.name, in_words(seconds), f"{memory:.0f} MB", job.peer_name, "", ""]
+    memory = peak_megabytes(command, job.exit_code)
+    beside = ["", "", ""]
     if job.peer:
         peak_megabytes(job.peer, job.exit_code)
-        theirs = median_seconds(job.peer)
-        ratio = f"{theirs / seconds:.0f}x faster" if theirs > seconds else f"{seconds / theirs:.1f}x slower"
-        cells[4:] = [in_words(theirs), ratio]
+        seconds, theirs = side_by_side(command, job.peer)
+        ratio = f"{theirs / seconds:.1f}x faster" if theirs > seconds else f"{seconds / theirs:.1f}x slower"
+        beside = [job.peer_name, in_words(theirs), ratio]
+    else:
+        seconds = median(times(command, job.prepare))
+    cells = [job.name, in_words(seconds), f"{memory:.0f} MB", *beside]
     return f"| {' | '.join(cells)} |"
 
 
