@@ -11,13 +11,15 @@ import argparse
 import re
 import subprocess
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-EVERYDAY_EXAMPLES = ["basic", "backup-s3", "databases", "helm-chart-values", "monitoring", "poolers"]
+# A function is an everyday one if this many of the commands run it.
+EVERYDAY = 4
 # A module is named whole if this much of its code runs. That keeps the list short, and true through edits.
 DENSE = 0.7
 HEADER = "/* Made by scripts/order_functions.py. A pattern that no longer matches costs only time. */"
@@ -67,7 +69,7 @@ def share_run(functions: list[Function], ran: set[str]) -> float:
     return sum(each.size for each in functions if each.symbol in ran) / sum(each.size for each in functions)
 
 
-def groups(functions: list[Function], ran: set[str], depth: int = 0) -> Iterator[tuple[str, list[Function]]]:
+def covering(functions: list[Function], ran: set[str], depth: int = 0) -> Iterator[str]:
     """The shortest prefixes that cover what ran and little else."""
 
     def prefix_of(function: Function) -> str:
@@ -77,41 +79,44 @@ def groups(functions: list[Function], ran: set[str], depth: int = 0) -> Iterator
         members = list(group)
         share = share_run(members, ran)
         if share >= DENSE or (share > 0 and all(each.prefixes[-1] == prefix for each in members)):
-            yield prefix, members
+            yield prefix
         elif share > 0:
-            yield from groups(members, ran, depth + 1)
+            yield from covering(members, ran, depth + 1)
 
 
-def tiers() -> list[list[Command]]:
-    """Everyday renders, and then the other short runs."""
-
+def commands() -> list[Command]:
     def on(verb: str, example: str, *more: str) -> Command:
         return [verb, "db", "-n", "prod", "-f", f"examples/{example}.yaml", *more]
 
-    others = sorted({path.stem for path in ROOT.glob("examples/*.yaml")} - {*EVERYDAY_EXAMPLES})
-    rest = [
+    # The examples are short. These stand for a production release, in either layout.
+    fuller = ["-f", "examples/poolers.yaml", "-f", "examples/databases.yaml", "-f", "examples/monitoring.yaml"]
+    fuller += ["--set", "cluster.postgresql.pg_hba[0]=hostssl app app 192.168.0.0/16 scram-sha-256"]
+    return [
+        *(on("render", name, *fuller) for name in ["basic", "backup-s3", "helm-chart-values"] * EVERYDAY),
+        *(on("render", path.stem) for path in sorted(ROOT.glob("examples/*.yaml"))),
         on("check", "faulty/values", "--set", "cluster.instances=three"),
         on("diff", "poolers", "--set", "cluster.instances=5", "--against", "git:HEAD"),
     ]
-    return [[on("render", name) for name in EVERYDAY_EXAMPLES], [*(on("render", name) for name in others), *rest]]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("binary", type=Path)
     binary = parser.parse_args().binary.resolve()
-    unplaced = functions_of(binary)
-    lines = [HEADER, "SECTIONS { .text.startup : {"]
-    for commands in tiers():
-        ran = {symbol for command in commands for symbol in symbols_run(binary, command)}
-        found = list(groups(list(unplaced), ran))
-        dense = [prefix for prefix, members in found if share_run(members, ran) >= DENSE]
-        generics = {prefix: members for prefix, members in found if prefix not in dense}
-        instances = {each.hashed_name for members in generics.values() for each in members if each.symbol in ran}
-        # A build with other hashes falls back on all the instances.
-        lines += [f"*(.text*.{name}*)" for name in [*dense, *sorted(instances), *generics]]
-        unplaced -= {each for _, members in found for each in members}
-    (ROOT / "startup.ld").write_text("\n".join([*lines, "} } INSERT BEFORE .text;", ""]))
+    functions = functions_of(binary)
+    runs = [symbols_run(binary, command) for command in commands()]
+    counts = Counter(symbol for run in runs for symbol in run)
+
+    def rank(function: Function) -> tuple[int, list[bool], Function]:
+        """The most used first, and together those that the same commands use."""
+        return -counts[function.symbol], [function.symbol not in run for run in runs], function
+
+    exact = [each.hashed_name for each in sorted(functions, key=rank) if counts[each.symbol]]
+    # For a build with other hashes.
+    fallback = covering(list(functions), {symbol for symbol, count in counts.items() if count >= EVERYDAY})
+    patterns = [f"*(.text*.{name}*)" for name in dict.fromkeys([*exact, *fallback])]
+    lines = [HEADER, "SECTIONS { .text.startup : {", *patterns, "} } INSERT BEFORE .text;", ""]
+    (ROOT / "startup.ld").write_text("\n".join(lines))
 
 
 if __name__ == "__main__":

@@ -89,7 +89,6 @@ pub fn decode<T: DeserializeOwned + JsonSchema + 'static>(node: &Node, reading: 
         }
         Err(fault) => fault,
     };
-    validate::warm_up();
     let faults = validate::all_faults(&Schema::of::<T>(), node, reading);
     let mut decoded = Decoded { value: None, faults, skipped: Vec::new(), notes };
     let mut rest = node.clone();

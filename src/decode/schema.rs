@@ -11,19 +11,33 @@ use serde_json::{Value as Json, json};
 use super::suggest::Places;
 use crate::yaml::{Path, Step};
 
-/// Kubernetes' types that are half of a schema, and that few files reach. They are described once one does.
-const SELDOM_REACHED: [&str; 11] = [
+/// Kubernetes' types that few files reach. They are described once one does.
+const SELDOM_REACHED: &[&str] = &[
     "Affinity",
+    "AppArmorProfile",
     "Container",
     "EnvVarSource",
     "EphemeralContainer",
+    "HostAlias",
     "NodeSelector",
     "PersistentVolumeClaimTemplate",
     "PodAffinityTerm",
+    "PodDNSConfig",
+    "PodOS",
+    "PodReadinessGate",
+    "PodResourceClaim",
+    "PodSchedulingGate",
+    "PodSchedulingGroup",
     "PreferredSchedulingTerm",
+    "ResourceClaim",
+    "SELinuxOptions",
+    "SessionAffinityConfig",
+    "Sysctl",
+    "TypedObjectReference",
     "Volume",
     "VolumeProjection",
     "WeightedPodAffinityTerm",
+    "WindowsSecurityContextOptions",
 ];
 
 pub struct Schema {
@@ -60,7 +74,7 @@ impl Schema {
     pub fn of<T: JsonSchema + 'static>() -> Arc<Schema> {
         static MADE: Mutex<BTreeMap<TypeId, Arc<Schema>>> = Mutex::new(BTreeMap::new());
         let make = || {
-            let (outline, whole) = (generate::<T>(&SELDOM_REACHED), || generate::<T>(&[]));
+            let (outline, whole) = (generate::<T>(SELDOM_REACHED), || generate::<T>(&[]));
             Arc::new(Schema { outline, whole: LazyLock::new(whole), places: OnceLock::new() })
         };
         MADE.lock().unwrap_or_else(PoisonError::into_inner).entry(TypeId::of::<T>()).or_insert_with(make).clone()

@@ -1,20 +1,11 @@
 //! Lists every fault of a tree against its schema.
 
-use std::sync::Once;
-
 use jsonschema::error::ValidationErrorKind as Kind;
 use serde_json::Value as Json;
 
 use super::{Expected, Fault, Problem, Reading, Schema, Shape};
 use crate::quantity::Quantity;
 use crate::yaml::{Node, Path, Step, Value};
-
-/// The first validator of a process compiles the meta-schema. Another thread does that while the schema is made.
-pub(super) fn warm_up() {
-    static STARTED: Once = Once::new();
-    let compile = || jsonschema::draft7::new(&serde_json::json!({"type": "object"})).is_ok();
-    STARTED.call_once(|| _ = std::thread::Builder::new().spawn(compile));
-}
 
 pub(super) fn all_faults(schema: &Schema, node: &Node, reading: Reading) -> Vec<Fault> {
     let mut reader = Reader { reading, path: Path::default(), faults: Vec::new() };
