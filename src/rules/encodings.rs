@@ -31,7 +31,7 @@ fn check(input: &Input, findings: &mut Findings) {
 }
 
 /// Checks the name of a database's encoding, which is written at `place`.
-pub fn check_encoding(name: &str, place: impl Fn() -> Place, findings: &mut Findings) {
+fn check_encoding(name: &str, place: impl Fn() -> Place, findings: &mut Findings) {
     match encoding::lookup(name) {
         Some(encoding) if encoding.on_server => {}
         Some(encoding) => {

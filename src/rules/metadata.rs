@@ -1,13 +1,12 @@
 //! What the API server refuses in the labels, annotations and data of any object.
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use foldhash::HashSet;
 
 use super::select::select;
 use super::{Family, Input};
 use crate::cnpg;
 use crate::diagnostic::{Findings, Place, Rule, Severity};
+use crate::manifest::decode_base64;
 use crate::manifest::{Object, names};
 use crate::yaml::{Entry, Node, Typed};
 
@@ -188,9 +187,4 @@ fn check_data(position: usize, object: &Object, findings: &mut Findings) {
         let message = format!("this {} holds {size} bytes, and Kubernetes takes {MAX_DATA_BYTES}", object.kind());
         findings.report(&INVALID_DATA, Place::Object(position, "data".into()), message).on_key();
     }
-}
-
-/// As Go does, which passes over line breaks.
-pub(super) fn decode_base64(text: &str) -> Option<Vec<u8>> {
-    BASE64_STANDARD.decode(text.replace(['\r', '\n'], "")).ok()
 }

@@ -4,10 +4,10 @@ use serde_json::Value;
 
 use super::annotations::go_field;
 use super::common::conflict;
-use super::metadata::decode_base64;
 use super::{Cluster, Family, Input};
 use crate::cnpg::{ReplicaCluster, filled};
 use crate::diagnostic::{Findings, Rule, Severity};
+use crate::manifest::decode_base64;
 
 pub(super) const FAMILY: Family = Family { rules: &[&REPLICA_STARTS_EMPTY, &INVALID_PROMOTION_TOKEN], check };
 

@@ -81,13 +81,7 @@ fn a_write_that_fails_midway_leaves_the_earlier_files() {
     let big =
         format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: big}}, data: {{k: {}}}}}", "x".repeat(100_000));
     let folder = folder.file("values.yaml", format!("cluster: {{instances: 5}}\nextraObjects: [{big}]\n"));
-    let output = std::process::Command::new("sh")
-        .args(["-c", r#"trap '' XFSZ; ulimit -f 32; exec "$@""#, "sh", env!("CARGO_BIN_EXE_pgkube")])
-        .args(["render", "--output-dir", "out"])
-        .args(RELEASE)
-        .current_dir(folder.path(""))
-        .output()
-        .unwrap();
+    let output = render_with_file_limit(&folder, "out", 32);
     let stderr = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.code() == Some(2) && stderr.contains("cannot use out/configmap-big.yaml"), "{stderr}");
     assert_eq!(files(&folder), before);
@@ -166,12 +160,19 @@ fn the_drafts_of_a_killed_run_are_cleared_away() {
 #[test]
 fn a_first_write_that_fails_leaves_no_folder() {
     let folder = Folder::with_values("");
-    let output = std::process::Command::new("sh")
-        .args(["-c", r#"trap '' XFSZ; ulimit -f 0; exec "$@""#, "sh", env!("CARGO_BIN_EXE_pgkube")])
-        .args(["render", "--output-dir", "out/prod"])
+    let output = render_with_file_limit(&folder, "out/prod", 0);
+    assert_eq!((output.status.code(), folder.path("out").exists()), (Some(2), false));
+}
+
+/// A write past so many blocks fails, as on a full disk.
+#[cfg(unix)]
+fn render_with_file_limit(folder: &Folder, output_dir: &str, blocks: u32) -> std::process::Output {
+    let script = format!(r#"trap '' XFSZ; ulimit -f {blocks}; exec "$@""#);
+    std::process::Command::new("sh")
+        .args(["-c", &script, "sh", env!("CARGO_BIN_EXE_pgkube")])
+        .args(["render", "--output-dir", output_dir])
         .args(RELEASE)
         .current_dir(folder.path(""))
         .output()
-        .unwrap();
-    assert_eq!((output.status.code(), folder.path("out").exists()), (Some(2), false));
+        .unwrap()
 }

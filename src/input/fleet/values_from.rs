@@ -3,8 +3,6 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-
 use super::fields::{filled, is_set, items, text};
 use super::paths::beside;
 use super::repository::{File, Repository};
@@ -12,6 +10,7 @@ use super::spans::start_of;
 use super::stack::Stack;
 use super::substitution::Substitution;
 use crate::input::{Placeholder, SetKind};
+use crate::manifest::decode_base64;
 use crate::yaml::{Node, Value};
 
 const QUOTES: [char; 2] = ['"', '\''];
@@ -156,8 +155,7 @@ fn in_object(object: &Node, key: &str) -> Option<Content> {
     let is_encoded = written.is_none() && text(object, "kind") == "Secret";
     let written = written.or_else(|| object.get("data")?.get(key))?;
     let text = written.as_str().filter(|text| !text.starts_with("ENC["))?;
-    // As the API server does, which lets long lines be wrapped.
-    let decoded = || String::from_utf8(BASE64_STANDARD.decode(text.replace(['\r', '\n'], "")).ok()?).ok();
+    let decoded = || String::from_utf8(decode_base64(text)?).ok();
     Some(Content::Scalar(if is_encoded { decoded()? } else { text.into() }, written.clone()))
 }
 

@@ -10,7 +10,7 @@ use crate::diff::json::Dig;
 use crate::diff::kinds::settings::{self, Reading};
 use crate::diff::kinds::{Behaviour, Update};
 use crate::diff::resource::{Resource, group};
-use crate::diff::scene::Scene;
+use crate::diff::scene::{Scene, Side};
 use crate::manifest::patroni::{CONFIG_ANNOTATION, MAJOR_ANNOTATION, SCOPE_LABEL};
 use crate::postgres::NEWEST_MAJOR;
 
@@ -66,14 +66,20 @@ fn configuration(state: &Resource) -> &Value {
     &state.body["metadata"]["annotations"][CONFIG_ANNOTATION]
 }
 
+fn instances_in<'a>(side: &'a Side, state: &Resource) -> Option<&'a Resource> {
+    side.get(&state.id.neighbour(group::APPS, "StatefulSet", state.label(SCOPE_LABEL)?))
+}
+
+fn plan_in(side: &Side, state: &Resource) -> Option<Value> {
+    side.get(&state.id.neighbour(group::CORE, "ConfigMap", &format!("{}-agent", state.label(SCOPE_LABEL)?)))
+        .map(plan_of)
+}
+
 /// Only a pod that has followed the source knows its archive, and replays the rest of it before it is promoted.
 fn promotion(update: &Update) -> Effect {
-    let cluster = update.new.label(SCOPE_LABEL).unwrap_or_default();
-    let neighbour = |group, kind, name: &str| update.new.id.neighbour(group, kind, name);
     let (old, new) = (&update.scene.old, &update.scene.new);
-    let plan = old.get(&neighbour(group::CORE, "ConfigMap", &format!("{cluster}-agent"))).map(plan_of);
-    let instances = neighbour(group::APPS, "StatefulSet", cluster);
-    let [old_pods, new_pods] = [old, new].map(|side| side.get(&instances).map(|it| it.body.at("spec.template")));
+    let plan = plan_in(old, update.new);
+    let [old_pods, new_pods] = [old, new].map(|side| Some(instances_in(side, update.new)?.body.at("spec.template")));
     if plan.is_some_and(|plan| plan.has("source.store")) && old_pods != new_pods {
         return Impact::DataLoss.because(
             "the pods are replaced as it is promoted, and new ones skip the end of the source's archive: \
@@ -84,9 +90,7 @@ fn promotion(update: &Update) -> Effect {
 }
 
 fn parameter(update: &Update, name: &str) -> Effect {
-    let cluster = update.new.label(SCOPE_LABEL).unwrap_or_default();
-    let neighbour = |group, kind, name: &str| update.scene.new.get(&update.new.id.neighbour(group, kind, name));
-    let instances = neighbour(group::APPS, "StatefulSet", cluster);
+    let instances = instances_in(&update.scene.new, update.new);
     let major = instances.and_then(|it| it.annotation(MAJOR_ANNOTATION)?.parse().ok()).unwrap_or(NEWEST_MAJOR);
     let [old, new] = [update.old, update.new].map(|state| configuration(state).at("postgresql.parameters"));
     let libraries: Vec<_> = new.text("shared_preload_libraries").split(',').filter(|it| !it.is_empty()).collect();
@@ -98,7 +102,7 @@ fn parameter(update: &Update, name: &str) -> Effect {
         Reading::Lowered => ("a standby cannot run with less than its primary", true),
         Reading::Unknown => ("pgkube does not know this parameter, and assumes a restart", false),
     };
-    let plan = neighbour(group::CORE, "ConfigMap", &format!("{cluster}-agent")).map(plan_of).unwrap_or_default();
+    let plan = plan_in(&update.scene.new, update.new).unwrap_or_default();
     let (impact, how) = match instances.map_or(1, |it| it.body.count("spec.replicas")) {
         ..=1 => (Impact::Downtime, "the only instance restarts"),
         _ if is_lowered => (Impact::Downtime, "the primary restarts first, in place; the replicas follow"),
